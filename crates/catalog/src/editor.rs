@@ -4,8 +4,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use recount_dossier::entry::Entry;
+use recount_dossier::entry::{Entry, ScopedTest, TestArtifact};
 use recount_method::edition::Method;
+use serde::Serialize;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
 use crate::entry::EntryFile;
@@ -95,12 +96,19 @@ impl<'a> Editor<'a> {
     ) -> Result<(), CatalogError> {
         let table = Table::from_iter([("check", check), ("passage", passage), ("reason", reason)]);
         let key = if decision == Decision::Accept { "accept" } else { "reject" };
+        self.change(path, |document| push(document, key, table))
+    }
+
+    /// Appends an artifact, and the `[[tests]]` that follow from it.
+    pub fn add_tests(
+        &self,
+        path: &Path,
+        tests: &[ScopedTest],
+        artifact: &TestArtifact,
+    ) -> Result<(), CatalogError> {
         self.change(path, |document| {
-            match document.entry(key).or_insert(toml_edit::array()) {
-                Item::ArrayOfTables(tables) => tables.push(table),
-                inline => inline.as_array_mut()?.push(table.into_inline_table()),
-            }
-            Some(())
+            tests.iter().try_for_each(|test| push(document, "tests", table_of(test)?))?;
+            push(document, "artifacts", table_of(artifact)?)
         })
     }
 
@@ -121,6 +129,19 @@ impl<'a> Editor<'a> {
         let permissions = fs::metadata(&target).map_err(|error| fault(&error))?.permissions();
         write(&target, &text, Some(permissions))
     }
+}
+
+fn table_of(value: &impl Serialize) -> Option<Table> {
+    let document: DocumentMut = toml::to_string(value).ok()?.parse().ok()?;
+    Some(document.iter().map(|(key, item)| (key, item.clone())).collect())
+}
+
+fn push(document: &mut DocumentMut, key: &str, table: Table) -> Option<()> {
+    match document.entry(key).or_insert(toml_edit::array()) {
+        Item::ArrayOfTables(tables) => tables.push(table),
+        inline => inline.as_array_mut()?.push(table.into_inline_table()),
+    }
+    Some(())
 }
 
 fn apply(document: &mut DocumentMut, found: &Found) -> Option<()> {

@@ -165,7 +165,9 @@ impl Collector {
                 times.kept.insert(Source::Readme, previous.times.of(Source::Readme));
             }
         }
-        Collection { entry: entry.clone(), receipts, times, definitions, continuity }
+        let mut entry = entry.clone();
+        entry.artifacts.retain(|_| self.rulebook.method().behaviour().publishes_test_artifacts);
+        Collection { entry, receipts, times, definitions, continuity }
     }
 }
 

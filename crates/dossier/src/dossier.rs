@@ -14,6 +14,7 @@ use crate::Subject;
 use crate::advisory::{AdvisoryMatch, TreeMatch};
 use crate::collection::Collection;
 use crate::derive::{self, RequiredStep};
+use crate::entry::ScopedTest;
 use crate::findings::{self, CatchAllStatus, Finding};
 use crate::receipt::{ListReading, ListStatus};
 
@@ -123,6 +124,19 @@ impl<U> Dossier<U> {
         let cohort = self.collection.entry.cohort;
         let (control, check) = method.check(cohort, check)?;
         Judge { method, cohort, at: self.at }.decide(control, check, &self.evidence).1
+    }
+
+    /// The tests behind its runtime assurance, each with whether it is only asserted.
+    pub fn current_tests(&self) -> impl Iterator<Item = (&ScopedTest, bool)> {
+        self.collection.entry.tests.iter().filter_map(|test| {
+            let state = if test.passed { State::Verified } else { State::Failed };
+            let evidence = self.evidence.iter().find(|it| {
+                (&it.check, it.state, it.observed_at) == (&test.check, state, test.at)
+                    && it.quote.as_ref() == Some(&test.action)
+            })?;
+            let counts = self.assessment.runtime.get(&test.check) == Some(&test.passed);
+            counts.then_some((test, evidence.asserted))
+        })
     }
 
     /// A scenario that gives this dossier's assessment, as a start for "what if".

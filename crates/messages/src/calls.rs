@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::audit::ConfigAudit;
 use crate::edit::{NewReview, ReportFormat, ReviewEdit};
 use crate::verify::{
-    DossierVerification, EditionFile, KeptTrust, ReleasedEdition, VerifiedProvider, WithLog,
+    ArtifactVerification, DossierVerification, EditionFile, KeptTrust, ReleasedEdition, VerifiedProvider, WithLog,
 };
 use crate::worksheet::Worksheet;
 
@@ -58,6 +58,8 @@ calls! {
     VerifyIndex { address: String, trust: KeptTrust } -> WithLog<Verification>;
     /// The file is the dossier.
     VerifyDossier { name: String } -> DossierVerification<U>;
+    /// The file is a test's artifact.
+    VerifyArtifact {} -> ArtifactVerification;
     IsVerifierKey { key: String } -> bool;
     ListEditions {} -> Vec<ReleasedEdition>;
     /// Gives nothing if no released edition has this ID.

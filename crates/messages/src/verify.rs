@@ -6,7 +6,7 @@ use recount_base::Digest;
 use recount_dossier::Dossier;
 use recount_log::LogReport;
 use recount_method::edition::Method;
-use recount_verify::{ProviderVerification, Verification};
+use recount_verify::{ProviderVerification, Verdict, Verification};
 use serde::{Deserialize, Serialize};
 
 /// What a browser has kept about one address, as text that the verifier has yet to check.
@@ -70,4 +70,14 @@ pub struct EditionFile {
     pub method: Method,
     /// The whole edition, as the text that its fingerprint is computed from.
     pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ArtifactVerification {
+    pub verdict: Verdict,
+    /// What was tested, or else why the artifact does not verify.
+    pub summary: String,
+    /// Each test's check, and `passed`, `failed` or `inconclusive` as recomputed.
+    pub results: Vec<(String, String)>,
 }

@@ -22,6 +22,8 @@ pub struct Worksheet {
     /// The wording of each of `status.items`, in the same order.
     pub rubric: Vec<ItemWording>,
     pub findings: Vec<ReviewFinding>,
+    /// A line for each runtime test. A failure is among the findings too.
+    pub tests: Vec<String>,
     /// Null if the tools were not seen.
     pub list: Option<SeenTools>,
     /// Why an approval lapsed.

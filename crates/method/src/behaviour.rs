@@ -37,6 +37,8 @@ pub struct Behaviour {
     pub extends_receipts: bool,
     /// A package's archive, dependencies and provenance are read, and advisories are rated.
     pub looks_inside: bool,
+    /// An entry holds its tests' artifacts, and a row says how many tests failed or have none.
+    pub publishes_test_artifacts: bool,
 }
 
 impl Behaviour {
@@ -55,6 +57,7 @@ impl Behaviour {
             tries_other_policy_names: since_second,
             extends_receipts: since_second,
             looks_inside: since_second,
+            publishes_test_artifacts: since_second,
         }
     }
 }

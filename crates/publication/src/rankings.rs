@@ -7,7 +7,7 @@ use recount_base::{Digest, Format, is_default, versioned};
 use recount_dossier::Dossier;
 use recount_dossier::findings::FindingKind;
 use recount_method::score::{Confidence, Unranked};
-use recount_method::{Cohort, ProviderId};
+use recount_method::{Behaviour, Cohort, ProviderId};
 use serde::{Deserialize, Serialize};
 
 pub const PAGE_ROWS: usize = 250;
@@ -56,6 +56,12 @@ pub struct Row {
     /// How many checks have a current runtime test.
     #[serde(default, skip_serializing_if = "is_default")]
     pub runtime_tests: u32,
+    /// How many of those failed. The first edition leaves this and `runtime_asserted` out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runtime_failed: u32,
+    /// How many, passed or failed, have no published artifact.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub runtime_asserted: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sample: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -66,6 +72,9 @@ impl Row {
     /// The row, before it has been ranked.
     pub fn of(dossier: &Dossier) -> Self {
         let (entry, assessment) = (&dossier.collection.entry, &dossier.assessment);
+        let tells = Behaviour::of(dossier.engine).publishes_test_artifacts;
+        let [(_, asserted_passes), (failed, asserted_failures)] =
+            [true, false].map(|passed| if tells { assessment.tested(passed) } else { (0, 0) });
         Self {
             id: entry.id.clone(),
             name: entry.name.clone(),
@@ -87,6 +96,8 @@ impl Row {
             findings: dossier.findings.iter().map(|finding| finding.kind).collect(),
             documentation_not_read: dossier.documentation.read == 0,
             runtime_tests: count(assessment.runtime.len()),
+            runtime_failed: failed,
+            runtime_asserted: asserted_passes + asserted_failures,
             sample: entry.sample,
             badge: entry.badge,
         }

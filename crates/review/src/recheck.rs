@@ -60,7 +60,7 @@ pub enum TriggerKind {
     Scopes,
     /// Or an operator's incident.
     Advisories,
-    /// An item that the collected evidence now fails.
+    /// An item that the collected evidence now fails, or a runtime test that has failed.
     Evidence,
     Expiry,
     /// One that the review already records.
@@ -151,6 +151,9 @@ pub(crate) fn compare(old: &Snapshot, new: &Snapshot) -> Recheck {
             }
         }
         None => found.not_checked.push(TriggerKind::Advisories),
+    }
+    for failed in new.failed_tests().filter(|it| !old.tests.contains(it)) {
+        found.fire(TriggerKind::Evidence, format!("runtime test {failed}"));
     }
     for item in &rubric().items {
         let fails = |snapshot: &Snapshot| {

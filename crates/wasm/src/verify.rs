@@ -4,12 +4,13 @@ use futures_util::{StreamExt, stream};
 use js_sys::{Function, Object};
 use recount_dossier::Dossier;
 use recount_log::Trust;
-use recount_messages::verify::{DossierVerification, Progress};
+use recount_messages::verify::{ArtifactVerification, DossierVerification, Progress};
 use recount_method::{ProviderId, Rulebook};
 use recount_publication::Publication;
 use recount_publication::Seal;
+use recount_runtime::Artifact;
 use recount_verify::{
-    IndexVerifier, Logged, Verification, verify_logged_index, verify_logged_provider,
+    IndexVerifier, Logged, Verdict, Verification, verify_logged_index, verify_logged_provider,
 };
 use url::Url;
 use wasm_bindgen::prelude::*;
@@ -108,6 +109,29 @@ pub fn dossier(name: &str, content: &[u8], supplied: &Supplied) -> DossierVerifi
     let (verification, dossier) =
         recount_verify::verify_dossier(name, content, &supplied.rulebooks());
     DossierVerification { verification, dossier }
+}
+
+/// Recomputes the results of an artifact of `recount test` from its transcripts.
+#[wasm_bindgen(js_name = verifyArtifact, unchecked_return_type = "ArtifactVerification")]
+pub fn verify_artifact(
+    #[wasm_bindgen(unchecked_param_type = "Content")] content: JsValue,
+) -> Outcome {
+    to_js(&artifact(&bytes(&content)?))
+}
+
+pub fn artifact(content: &[u8]) -> ArtifactVerification {
+    match Artifact::verify(content) {
+        Ok((Artifact { origin, runs, .. }, _)) => ArtifactVerification {
+            verdict: Verdict::Verified,
+            summary: format!("{}, by {}, {}", origin.subject, origin.by, origin.at.date()),
+            results: runs.iter().map(|it| (it.kind.check().into(), it.result.as_str().into())).collect(),
+        },
+        Err(error) => ArtifactVerification {
+            verdict: if error.is_newer() { Verdict::Upgrade } else { Verdict::Failed },
+            summary: error.to_string(),
+            results: Vec::new(),
+        },
+    }
 }
 
 /// The text of a dossier's file, which `recount verify` and `verifyDossier` read.

@@ -41,6 +41,7 @@ pub async fn answer_site(
             settle(&mut verified.verification, &load_provenance).await;
             reply(verified, call)
         }
+        AnyCall::VerifyArtifact(call) => reply(verify::artifact(&bytes(&file)?), call),
         AnyCall::IsVerifierKey(call) => reply(log::is_verifier_key(&call.key), call),
         AnyCall::ListEditions(call) => reply(editions::released(), call),
         AnyCall::GetEdition(call) => reply(editions::released_file(&call.id)?, call),

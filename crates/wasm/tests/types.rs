@@ -7,7 +7,7 @@ use recount_dossier::report::{Inspection, PageReport};
 use recount_log::LogReport;
 use recount_messages::audit::ConfigAudit;
 use recount_messages::edit::{NewReview, ReviewEdit};
-use recount_messages::verify::{DossierVerification, Progress, ReleasedEdition};
+use recount_messages::verify::{ArtifactVerification, DossierVerification, Progress, ReleasedEdition};
 use recount_messages::worksheet::Worksheet;
 use recount_method::score::Scenario;
 use recount_verify::ProviderVerification;
@@ -35,6 +35,7 @@ fn definitions() -> Map<String, Value> {
     results.subschema_for::<ConfigAudit>();
     results.subschema_for::<LogReport>();
     results.subschema_for::<DossierVerification<Url>>();
+    results.subschema_for::<ArtifactVerification>();
     results.subschema_for::<Progress>();
     results.subschema_for::<ReleasedEdition>();
 

@@ -9,6 +9,7 @@ mod job_log;
 mod listing;
 mod provenance;
 mod reasons;
+mod runtime;
 mod terms;
 
 use recount_method::score::{Support, decimal};
@@ -18,6 +19,7 @@ pub use self::gate::objection;
 pub use self::job_log::{inert, inert_json};
 pub use self::listing::listing;
 pub use self::reasons::describe;
+pub use self::runtime::{ASSERTED, assurance};
 
 /// A term's name, in a word or a few.
 pub trait Title {

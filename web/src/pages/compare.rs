@@ -107,13 +107,7 @@ fn comparison(visit: Visit, found: &Found) -> AnyView {
         }),
         row("Rank", false, ranks.collect()),
         each("Evidence confidence", &|d| confidence_mark(d.assessment.confidence)),
-        each("Runtime assurance", &|d| match (
-            d.assessment.runtime.len(),
-            d.assessment.runtime.values().filter(|&&ok| ok).count(),
-        ) {
-            (0, _) => text("Not tested"),
-            (tests, passed) => text(&format!("{passed} passed, {} failed", tests - passed)),
-        }),
+        each("Runtime assurance", &|d| text(&recount_wording::assurance(&d.assessment))),
         each("Observed", &|d| text(&points(d.assessment.support().observed))),
         each("Only stated by the provider", &|d| text(&points(d.assessment.support().stated))),
         each("Operator-asserted", &|d| text(&points(d.assessment.asserted))),

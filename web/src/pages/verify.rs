@@ -1,10 +1,10 @@
-//! Verifying a whole index, here or elsewhere, or a dossier file.
+//! Verifying a whole index, here or elsewhere, a dossier file, or a test's artifact.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use recount_fetch::Remote;
-use recount_messages::calls::{VerifyDossier, VerifyIndex};
-use recount_messages::verify::{DossierVerification, Progress, WithLog};
+use recount_messages::calls::{VerifyArtifact, VerifyDossier, VerifyIndex};
+use recount_messages::verify::{ArtifactVerification, DossierVerification, Progress, WithLog};
 use recount_verify::{Verdict, Verification};
 
 use crate::browser;
@@ -55,6 +55,7 @@ pub fn page(router: Router, visit: Option<Visit>) -> AnyView {
             "One provider's file. It has no table, so its rank is not checked.",
             dossier(trusted),
         ),
+        section("artifact", "A runtime test", "The artifact of one run.", artifact()),
         section(
             "another-index",
             "Another index",
@@ -220,6 +221,32 @@ fn dossier(trusted: RwSignal<Option<String>>) -> AnyView {
     };
     join([
         file_drop("Drop a dossier here, or choose one", move |chosen| file.set(Some(chosen))),
+        load(None, "", check, draw),
+    ])
+}
+
+fn artifact() -> AnyView {
+    let file = RwSignal::new_local(None::<web_sys::File>);
+    let check = move || {
+        let file = file.get();
+        async move {
+            let Some(file) = file else { return Ok(None) };
+            let content = browser::read_file(&file).await?;
+            ask(VerifyArtifact {}).with_file(content).run().await.map(Some)
+        }
+    };
+    let draw = |checked: &Option<ArtifactVerification>| {
+        let Some(found) = checked else { return ().into_any() };
+        let (tone, title) = match found.verdict {
+            Verdict::Verified => ("good", "The results follow from the transcripts"),
+            Verdict::Failed => ("bad", "Verification failed"),
+            _ => ("caution", "Could not verify"),
+        };
+        let results = found.results.iter().map(|(check, result)| (&**check, Some(text(result))));
+        join([callout(tone, title, say(&found.summary)), facts(results.collect())])
+    };
+    join([
+        file_drop("Drop an artifact here, or choose one", move |chosen| file.set(Some(chosen))),
         load(None, "", check, draw),
     ])
 }

@@ -5,9 +5,9 @@ use recount_base::text::shorten;
 use recount_method::edition::{Check, Method};
 use recount_method::score::{Assessment, BudgetResult, CheckResult, decimal};
 use recount_method::{Cohort, Evidence, State};
-use recount_wording::{Explain, Title, percent, resting_on};
+use recount_wording::{ASSERTED, Explain, Title, assurance, percent, resting_on};
 
-use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
+use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, paint};
 
 const BAR: u32 = 20;
 const INDENT: usize = 27;
@@ -48,14 +48,8 @@ pub fn headline(sheet: &mut Sheet, assessment: &Assessment) {
             shares[0], shares[1], shares[2]
         ),
     );
-    let passed = assessment.runtime.values().filter(|passed| **passed).count();
-    let runtime = match assessment.runtime.len() {
-        0 => "Not tested".to_owned(),
-        tested => {
-            format!("{}: {passed} passed, {} failed", count(tested, "scoped test"), tested - passed)
-        }
-    };
-    sheet.field("Runtime assurance", PLAIN, &runtime);
+    let has_failure = assessment.runtime.values().any(|passed| !passed);
+    sheet.field("Runtime assurance", if has_failure { BAD } else { PLAIN }, &assurance(assessment));
     if assessment.asserted > 0 {
         sheet.field(
             "Operator-asserted",
@@ -118,7 +112,11 @@ impl Checks<'_> {
         for (index, (check, result)) in rows.iter().enumerate() {
             let points = format!("{}/{}", decimal(result.earned), result.points);
             let id = if self.verbose { format!("  {}", check.id) } else { String::new() };
-            let asserted = if result.asserted { "  (operator-asserted)" } else { "" };
+            let asserted = match (result.asserted, self.assessment.runtime.contains_key(&check.id)) {
+                (true, true) => format!("  ({ASSERTED})"),
+                (true, false) => "  (operator-asserted)".to_owned(),
+                (false, _) => String::new(),
+            };
             let label = format!("  {} {points:>6}  ", state(result.state));
             sheet.labelled(&label, INDENT, PLAIN, &format!("{}{asserted}{id}", check.title));
             if notes.get(index + 1) != Some(&notes[index]) {

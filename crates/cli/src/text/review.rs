@@ -69,6 +69,9 @@ pub fn status(path: &Path, review: &Review, status: &Status, verbose: bool) -> S
     if review.snapshot.advisories.is_none() {
         sheet.field("Advisories", NOTICE, "not checked");
     }
+    for it in &review.snapshot.tests {
+        sheet.field("Runtime test", if it.test.passed { PLAIN } else { BAD }, &it.to_string());
+    }
     review
         .lapse
         .iter()

@@ -20,12 +20,21 @@ pub(super) fn evidence(context: &Context) -> Vec<Evidence> {
     let scope = |test: &'_ ScopedTest| {
         (test.check.clone(), test.action.clone(), test.configuration.clone())
     };
+    let recomputed = context.entry.recomputed_tests();
+    // Nor does an assertion replace a result that follows from an artifact.
     let is_latest = |test: &&ScopedTest| {
         !tests.iter().any(|other| {
-            other.at > test.at && other.version == test.version && scope(other) == scope(test)
+            other.at > test.at
+                && other.version == test.version
+                && scope(other) == scope(test)
+                && recomputed.contains(other) >= recomputed.contains(test)
         })
     };
-    exclusions.chain(tests.iter().filter(is_latest).map(|test| tested(context, test))).collect()
+    let results = tests.iter().filter(is_latest).map(|test| {
+        let evidence = tested(context, test);
+        Evidence { asserted: evidence.asserted && !recomputed.contains(test), ..evidence }
+    });
+    exclusions.chain(results).collect()
 }
 
 fn tested(context: &Context, test: &ScopedTest) -> Evidence {

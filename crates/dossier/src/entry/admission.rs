@@ -65,6 +65,7 @@ impl Entry {
         self.check_subject(&mut problems);
         self.check_sources(&mut problems);
         self.check_exclusions_and_tests(method, &mut problems);
+        self.check_artifacts(&mut problems);
         self.check_passages(method, &mut problems);
         problems.0
     }

@@ -1,6 +1,7 @@
 //! A provider's catalog entry: what to assess, where the collector may go, and reviewed inputs.
 
 mod admission;
+mod artifacts;
 mod package;
 mod reviewed;
 
@@ -12,6 +13,7 @@ use url::Url;
 
 pub use self::admission::{EntryProblem, Problems};
 pub(crate) use self::admission::{MAX_TEXT, MIN_QUOTE};
+pub use self::artifacts::TestArtifact;
 pub use self::package::{BadPackage, PackageRef, Registry};
 pub use self::reviewed::{AcceptedPassage, Exclusion, RejectedMatch, ScopedTest};
 use crate::names;
@@ -64,6 +66,9 @@ pub struct Entry<U = Url> {
     pub exclusions: Vec<Exclusion>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tests: Vec<ScopedTest>,
+    /// A test whose artifact is not here is only asserted. The first edition leaves them out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub artifacts: Vec<TestArtifact>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub accept: Vec<AcceptedPassage>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -141,6 +146,7 @@ impl Entry {
             permit: Permit::default(),
             exclusions: Vec::new(),
             tests: Vec::new(),
+            artifacts: Vec::new(),
             accept: Vec::new(),
             reject: Vec::new(),
         }

@@ -179,6 +179,7 @@ pub(super) fn conform(method: &Method, collection: &mut Collection) {
             tried.push(patches::attempt_at(url, &[&recorded]));
         }
     }
+    entry.artifacts.retain(|_| method.behaviour().publishes_test_artifacts);
     if !method.behaviour().extends_receipts {
         recount_collect::first_engine::restate(receipts);
     }

@@ -46,6 +46,15 @@ pub struct Support {
 }
 
 impl Assessment {
+    /// How many checks a runtime test has passed, or failed, and how many of those tests are only
+    /// asserted.
+    pub fn tested(&self, passed: bool) -> (u32, u32) {
+        let checks = self.runtime.iter().filter(|(_, result)| **result == passed);
+        checks.fold((0, 0), |(all, asserted), (id, _)| {
+            (all + 1, asserted + u32::from(self.checks.get(id).is_none_or(|it| it.asserted)))
+        })
+    }
+
     /// Under any edition.
     pub fn support(&self) -> Support {
         let earned_as = |state| {

@@ -7,12 +7,13 @@ use crate::Row;
 
 const HEADER: &str = "cohort,rank,id,name,publisher,category,subject,score,ceiling,confidence,unranked,\
     operator_asserted,documentation_read,runtime_tests,findings,assessed_on,edition,sample";
+const SINCE_SECOND: &str = ",observed,stated,runtime_failed,runtime_asserted";
 
 /// RFC 4180. No field can run as a formula.
 pub fn csv<'a>(method: &Method, rows: impl IntoIterator<Item = &'a Row>) -> String {
     let style = Style::of(method);
-    let has_support = style != Style::First;
-    let mut text = [HEADER, if has_support { ",observed,stated" } else { "" }, "\r\n"].concat();
+    let is_first = style == Style::First;
+    let mut text = [HEADER, if is_first { "" } else { SINCE_SECOND }, "\r\n"].concat();
     for row in rows {
         let unranked: Vec<_> = row.unranked.iter().map(|reason| reason.as_str()).collect();
         let findings = canonical::to_value(&row.findings);
@@ -39,9 +40,11 @@ pub fn csv<'a>(method: &Method, rows: impl IntoIterator<Item = &'a Row>) -> Stri
             &row.sample.to_string(),
         ];
         text.push_str(&fields.map(|field| style.csv_field(field)).join(","));
-        for points in [row.observed, row.stated].into_iter().filter(|_| has_support) {
+        let points = [row.observed, row.stated].map(|it| it.map(decimal).unwrap_or_default());
+        let tests = [row.runtime_failed, row.runtime_asserted].map(|it| it.to_string());
+        for field in points.iter().chain(&tests).filter(|_| !is_first) {
             text.push(',');
-            text.extend(points.map(decimal));
+            text.push_str(field);
         }
         text.push_str("\r\n");
     }

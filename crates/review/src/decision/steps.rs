@@ -74,8 +74,8 @@ pub(super) fn gaps(review: &Review, items: &[ItemStatus], reach: Reach) -> Vec<S
             .iter()
             .any(|item| item.id == "pinned" && matches!(item.state, State::Pass | State::Fail));
     let list = snapshot.list.as_ref().filter(|list| list.complete);
-    let has_advisory =
-        snapshot.all_findings().any(|f| f.kind == "advisory" && review.dismissal(f).is_none());
+    let has_open =
+        |kind| snapshot.all_findings().any(|f| f.kind == kind && review.dismissal(f).is_none());
     steps([
         (
             !intake.subject.same_as(&snapshot.subject),
@@ -115,9 +115,14 @@ pub(super) fn gaps(review: &Review, items: &[ItemStatus], reach: Reach) -> Vec<S
             "Class the tools, and allow those that the use case needs.",
         ),
         (
-            has_advisory,
+            has_open("advisory"),
             StepKind::ResolveFindings,
             "Read the advisories that cover it: move to a fixed version, or dismiss each with a reason.",
+        ),
+        (
+            has_open(crate::record::FAILED_TEST),
+            StepKind::ResolveFindings,
+            "A runtime test failed: repeat it once that is fixed, or dismiss it with a reason.",
         ),
     ])
 }

@@ -6,6 +6,7 @@ mod editor;
 mod intake;
 mod lifecycle;
 mod refresh;
+mod tested;
 mod tools;
 
 use recount_base::{Format, Time};
@@ -77,6 +78,8 @@ pub enum Edit<'a> {
     },
     /// Takes a new snapshot, and reopens what was answered about the old one.
     Refresh(Sources<'a>),
+    /// Keeps a verified artifact of the reviewed version, and its results.
+    Tests(&'a recount_runtime::Artifact),
 }
 
 /// The text of a new review.
@@ -125,6 +128,7 @@ pub fn start(mut intake: Intake, sources: Sources, actor: Actor) -> Result<Strin
         dismissed: Default::default(),
         history: Vec::new(),
         snapshot,
+        artifacts: Vec::new(),
     };
     let mut editor = Editor::new(&mut review, actor)?;
     editor.check_intake()?;
@@ -162,6 +166,7 @@ impl Editor<'_> {
             Edit::Exception { reason, expires } => self.exception(reason, *expires),
             Edit::Trigger { reasons } => self.trigger(reasons),
             Edit::Refresh(sources) => self.refresh(sources),
+            Edit::Tests(artifact) => self.add_tests(artifact),
         }
     }
 }

@@ -32,6 +32,7 @@ impl Editor<'_> {
         }
         self.review.intake.move_to(new.subject.clone());
         self.review.snapshot = new;
+        self.note_own_tests()?;
         self.note_snapshot();
         self.reopen(&old);
         Ok(())
@@ -128,6 +129,7 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
     if !was_reached {
         (new.at, new.score, new.login_required) = (old.at, old.score, old.login_required);
         (new.publisher, new.repository) = (old.publisher.clone(), old.repository.clone());
+        new.tests = if new.tests.is_empty() { old.tests.clone() } else { new.tests };
     }
     let has_advisories = new.advisories.is_some();
     let kept = old.findings.iter().filter(|finding| match finding.kind.as_str() {

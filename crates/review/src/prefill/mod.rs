@@ -5,6 +5,7 @@ mod belonging;
 mod entries;
 mod inside;
 mod public;
+mod tested;
 mod tools;
 
 use recount_base::Time;

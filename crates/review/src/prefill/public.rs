@@ -38,6 +38,7 @@ pub(super) fn read(dossier: &Dossier, snapshot: &mut Snapshot) {
     advisories(dossier, snapshot, at);
     super::inside::read(dossier, snapshot, at);
     findings(dossier, snapshot);
+    super::tested::read(dossier, snapshot);
     if let Some(definitions) = &dossier.collection.definitions
         && let Some(listed) = definitions.lists.get(&ListKind::Tools)
     {

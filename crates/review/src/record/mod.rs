@@ -3,16 +3,20 @@
 pub(crate) mod offers;
 mod snapshot;
 mod state;
+mod tested;
 
 use std::collections::BTreeMap;
 
 use recount_base::{Digest, Format, Time, is_default, versioned};
 use recount_definitions::ToolClass;
+use recount_dossier::entry::TestArtifact;
 use serde::{Deserialize, Serialize};
 
 pub use self::offers::{Announced, OTHER_LISTS, Offer, Offers};
 pub use self::snapshot::{Finding, ListSource, Observation, Snapshot, Tool, ToolList};
 pub use self::state::State;
+pub(crate) use self::tested::FAILED_TEST;
+pub use self::tested::{TestSource, Tested};
 use crate::error::Error;
 pub use crate::intake::{Auth, Intake, Operator, Transport};
 use crate::outcome::Outcome;
@@ -47,6 +51,9 @@ pub struct Review {
     #[serde(default, skip_serializing_if = "is_default")]
     pub history: Vec<Event>,
     pub snapshot: Snapshot,
+    /// Those of the reviewer's own runtime tests.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub artifacts: Vec<TestArtifact>,
 }
 
 versioned!(Review, "recount.review", 1);
@@ -187,6 +194,7 @@ impl Review {
         if review.scores.values().any(|changed| changed.score > 3) {
             return Err(Error::file("a score under [scores] is over 3; give 0, 1, 2 or 3"));
         }
+        review.check_tests()?;
         Ok(review)
     }
 

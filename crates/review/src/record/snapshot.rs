@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::offers::{self, Announced, Offers, as_text, from_text};
 use super::state::State;
+use super::tested::Tested;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -48,6 +49,9 @@ pub struct Snapshot {
     /// Findings in the public evidence.
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Vec<Finding>,
+    /// Runtime tests of this version. Each failure is a finding too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests: Vec<Tested>,
     /// Absent if the tools were not seen, which is not the same as having none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub list: Option<ToolList>,
@@ -70,7 +74,7 @@ pub struct Observation {
 pub struct Finding {
     /// It follows from the text in question, so changed text is a new finding.
     pub id: String,
-    /// A dossier's kind of finding, `advisory` or `annotation_disagrees`.
+    /// A dossier's kind of finding, `advisory`, `annotation_disagrees` or `failed_test`.
     pub kind: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tool: Option<String>,
@@ -136,6 +140,7 @@ impl Snapshot {
             advisories: None,
             observed: BTreeMap::new(),
             findings: Vec::new(),
+            tests: Vec::new(),
             list: None,
         }
     }

@@ -54,6 +54,8 @@ fn blocks(review: &Review, at: Time) -> Vec<Block> {
         let rows = launch.lines().into_iter().map(|(part, value)| vec![part.to_owned(), value]);
         section("Recorded launch", vec![Block::Table(&["Part", "Value"], rows.collect())]);
     }
+    let tests = review.snapshot.tests.iter().map(ToString::to_string);
+    section("Runtime tests", vec![Block::List(tests.collect())]);
     section("Scores", vec![scores(&status)]);
     let conditions = status.conditions.iter().filter(|_| status.outcome != Outcome::Rejected);
     section("Conditions of use", list(conditions.map(|it| it.text.as_str()).collect()));

@@ -34,6 +34,7 @@ pub fn worksheet(text: &str, at: Time) -> Outcome<Worksheet> {
         rubric: assessed.items.iter().map(wording).collect(),
         status: status(assessed),
         findings: findings.collect(),
+        tests: strings(&review.snapshot.tests),
         list,
         lapse: strings(review.lapse.iter().flat_map(|lapse| &lapse.reasons)),
         rollback: strings(rollback),

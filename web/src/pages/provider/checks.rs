@@ -6,7 +6,9 @@ use recount_dossier::receipt::{Attempt, Outcome, Receipt, Receipts, Vantage};
 use recount_method::edition::{Check, Control, FULL_CREDIT, Method};
 use recount_method::score::{CheckResult, decimal};
 use recount_method::{Evidence, Source, State};
+use recount_wording::ASSERTED;
 
+use crate::browser;
 use crate::ui::*;
 use crate::worker::Dossier;
 
@@ -110,7 +112,11 @@ fn check(
 
 fn receipt(dossier: &Dossier, evidence: &Evidence, result: &CheckResult) -> Option<AnyView> {
     if evidence.source == Source::Catalog {
-        return result.asserted.then(|| text("None. It rests on the operator's word."));
+        return match (result.asserted, result.state.is_known()) {
+            (true, _) => Some(text("None. It rests on the operator's word.")),
+            (false, true) => Some(text("The test's artifact, under Recorded tests.")),
+            (false, false) => None,
+        };
     }
     let (collector, vantage, read) = recorded(&dossier.collection.receipts, evidence)?;
     let mut words =
@@ -183,13 +189,21 @@ fn recorded<'a>(receipts: &'a Receipts, evidence: &Evidence) -> Option<Recorded<
 
 /// The tests in the entry, whether or not they still count.
 pub fn tests(method: &Method, dossier: &Dossier) -> AnyView {
-    let tests = &dossier.collection.entry.tests;
+    let entry = &dossier.collection.entry;
+    let tests = &entry.tests;
     let test = |test: &recount_dossier::entry::ScopedTest| {
-        let outcome = if test.passed {
-            marked(State::Verified, "Passed")
-        } else {
-            marked(State::Failed, "Failed")
+        let held = entry.artifacts.iter().find(|held| held.digest == test.artifact);
+        let outcome = match (test.passed, held) {
+            (true, Some(_)) => marked(State::Verified, "Passed"),
+            (true, None) => marked(State::Documented, &capital(ASSERTED)),
+            (false, Some(_)) => marked(State::Failed, "Failed"),
+            (false, None) => marked(State::Failed, &format!("Failed ({ASSERTED})")),
         };
+        let download = held.map(|held| {
+            let (name, text) = (format!("{}.artifact.json", entry.id), held.text.clone());
+            let save = move || browser::download(&name, "application/json", &text);
+            button("Download the artifact", save)
+        });
         view! {
             <li>
                 <p><strong>{text(&check_title(method, test.check.as_str()))}</strong>" "{outcome}</p>
@@ -199,6 +213,7 @@ pub fn tests(method: &Method, dossier: &Dossier) -> AnyView {
                     ("Run by", Some(text(&format!("{}, {}", test.by, test.at.date())))),
                     ("Release", test.version.as_deref().map(code)),
                     ("Artifact", Some(digest(&test.artifact))),
+                    ("Transcript", download),
                 ])}
             </li>
         }

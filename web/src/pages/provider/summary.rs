@@ -88,14 +88,15 @@ pub fn results(site: &Site, found: &ProviderVerification, dossier: &Dossier) -> 
         percent(coverage.captured),
         percent(coverage.verified),
     );
-    let passed = assessment.runtime.values().filter(|&&passed| passed).count();
     let (tested, outcome) = match assessment.runtime.len() {
-        0 => (
-            "Not tested".to_owned(),
-            "This index holds no current test of its behaviour.".to_owned(),
-        ),
-        tests => (count(tests, "test"), format!("{passed} passed, {} failed.", tests - passed)),
+        0 => ("Not tested".to_owned(), "this index holds no current test of its behaviour".into()),
+        tests => (count(tests, "test"), recount_wording::assurance(assessment)),
     };
+    let failed = assessment.runtime.iter().filter(|(_, passed)| !**passed).map(|(id, _)| {
+        let title = format!("A runtime test failed: {}", check_title(&site.method, id.as_str()));
+        callout("bad", &title, say("It does not change the score. See the advanced controls."))
+    });
+    let failed = join(failed);
     let setback = dossier.collection.continuity.setback.as_ref().map(|setback| {
         let words = format!(
             "On {} the {} could not be read: {}. Its earlier reading stands.",
@@ -123,11 +124,12 @@ pub fn results(site: &Site, found: &ProviderVerification, dossier: &Dossier) -> 
     );
     view! {
         {warning}
+        {failed}
         {figures(vec![
             score,
             rank,
             figure("Evidence confidence", confidence_mark(assessment.confidence), text(&shares)),
-            figure("Runtime assurance", text(&tested), text(&outcome)),
+            figure("Runtime assurance", text(&tested), text(&sentence(&outcome))),
         ])}
         {setback}
         {section("budgets", "Where the points are", &note, join([

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use leptos::prelude::*;
 use recount_method::score::decimal;
 use recount_publication::Row;
+use recount_wording::ASSERTED;
 
 use super::selection::{WINDOW_ROWS, Window};
 use crate::browser;
@@ -76,9 +77,16 @@ fn row(site: &Site, row: &Row) -> AnyView {
     let mut flags: Vec<_> =
         row.findings.iter().map(|kind| tag(label_tone(kind.label()), kind.title())).collect();
     flags.extend(row.documentation_not_read.then(|| tag("", "Documentation not read")));
-    flags.extend(
-        (row.runtime_tests > 0).then(|| tag("", &count(row.runtime_tests, "runtime test"))),
-    );
+    if row.runtime_failed > 0 {
+        flags.insert(0, tag("bad", &count(row.runtime_failed, "failed runtime test")));
+    }
+    if row.runtime_tests > 0 {
+        let mut label = count(row.runtime_tests, "runtime test");
+        if row.runtime_asserted > 0 {
+            label += &format!(": {} {ASSERTED}", row.runtime_asserted);
+        }
+        flags.push(tag("", &label));
+    }
     let support = [
         (row.observed, "observed"),
         (row.stated, "only stated"),

@@ -115,6 +115,7 @@ fn reasons(sheet: &Worksheet) -> AnyView {
             ("Reach", Some(text(label_of(REACHES, Some(status.reach))))),
             ("Stage", plain(&name_of(&sheet.stage))),
         ]),
+        listed("Runtime tests", texts(&sheet.tests)),
         listed("Why it lapsed", texts(&sheet.lapse)),
         listed("Now that it is rolled back", texts(&sheet.rollback)),
         listed(

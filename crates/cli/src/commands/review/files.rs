@@ -75,6 +75,9 @@ impl Opened {
         document["file"] = json!(self.path.to_string_lossy());
         (document["intake"], document["stage"]) = (json!(intake), json!(stage));
         document["findings"] = json!(findings);
+        if !snapshot.tests.is_empty() {
+            document["tests"] = json!(snapshot.tests);
+        }
         document
     }
 

@@ -13,7 +13,7 @@ mod wrap;
 use anyhow::Result;
 use clap::Subcommand;
 
-pub use self::files::{allowlist, read_all};
+pub use self::files::{Opened, Who, allowlist, read_all};
 use crate::status::Status;
 
 #[derive(clap::Args)]
