@@ -36,10 +36,10 @@ test("the first release's index and dossiers verify on the site, to the same sco
   const { page } = await visit(t, serveCopy(kept(FIRST, "files/public")).url);
   assert.match(await verifyIndex(page), /Verified in your browser[^]* 12 providers/);
   for (const name of ["hosted.json", "package.json"]) {
-    await page.locator("input[type=file]").setInputFiles(kept(FIRST, "files", name));
+    await page.getByLabel("Drop a dossier here").setInputFiles(kept(FIRST, "files", name));
     await settled(page);
     const { collection, assessment } = JSON.parse(readFileSync(kept(FIRST, "files", name), "utf8"));
-    const shown = await page.locator("section", { has: page.locator("input[type=file]") }).innerText();
+    const shown = await page.locator("section", { has: page.getByLabel("Drop a dossier here") }).innerText();
     assert.match(shown, new RegExp(`Verified in your browser[^]*${collection.entry.name}[^]*\\b${assessment.score}\\b`));
   }
   const rows = readFileSync(kept(FIRST, "files/public/rankings.csv"), "utf8").trim().split("\r\n").slice(1);

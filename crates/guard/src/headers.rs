@@ -69,6 +69,13 @@ impl Mirror {
     }
 }
 
+/// Those of one call, besides the revision and the method. `tool` is null if it is not listed.
+pub fn call_headers(name: &str, tool: &Value, arguments: &Value) -> Vec<(String, String)> {
+    let mirrors = mirrors(&tool["inputSchema"]).unwrap_or_default();
+    let mirrored = mirrors.iter().filter_map(|mirror| mirror.header(arguments));
+    mirrored.chain([("Mcp-Name".to_owned(), encoded(name))]).collect()
+}
+
 pub(crate) fn encoded(text: &str) -> String {
     let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
         && text.trim() == text

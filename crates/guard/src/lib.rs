@@ -15,6 +15,7 @@ mod template;
 
 pub use self::action::{Action, Outcome, Outgoing, Row};
 pub use self::admission::{Applicant, Target, admit};
+pub use self::headers::call_headers;
 pub use self::message::is_response;
 pub use self::policy::{Pins, Policy};
 pub use self::session::{Session, Settings};

@@ -43,5 +43,6 @@ fn read(template: &str, calendar: Calendar) -> Result<Provider, String> {
     }
     let mut provider: Provider = toml::from_str(&text).map_err(|error| error.to_string())?;
     provider.entry.badge = true;
+    provider.tested.iter().try_for_each(|tested| tested.add_to(&mut provider.entry))?;
     Ok(provider)
 }

@@ -238,7 +238,7 @@ fn artifact() -> AnyView {
     let draw = |checked: &Option<ArtifactVerification>| {
         let Some(found) = checked else { return ().into_any() };
         let (tone, title) = match found.verdict {
-            Verdict::Verified => ("good", "The results follow from the transcripts"),
+            Verdict::Verified => ("", "The results follow from the transcripts"),
             Verdict::Failed => ("bad", "Verification failed"),
             _ => ("caution", "Could not verify"),
         };

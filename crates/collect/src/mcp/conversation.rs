@@ -1,5 +1,5 @@
-//! The messages that are sent, over any transport. Only the opening and the four lists: no tool
-//! is called, and no resource or prompt is read.
+//! The messages that are sent, over any transport. Only the opening and the four lists: a tool
+//! is called only in [`super::calls`], and no resource or prompt is read.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub(super) struct Conversation<L> {
 pub(super) struct Opened {
     pub(super) digest: Digest,
     pub(super) opening: Opening,
-    result: Value,
+    pub(super) result: Value,
 }
 
 impl<L: Link> Conversation<L> {
@@ -86,6 +86,14 @@ impl<L: Link> Conversation<L> {
         Ok(opened)
     }
 
+    /// Older local servers may die of a method that they do not know.
+    pub(super) async fn open_oldest_first(&mut self) -> Result<Opened, Fault> {
+        match self.initialize().await {
+            Err(refusal) if refusal.code().is_some() => self.discover().await.map_err(|_| refusal.fault),
+            opened => opened.map_err(|failure| failure.fault),
+        }
+    }
+
     /// A reading of each of the four lists, and the definitions unless the opening is too large.
     pub(super) async fn lists(
         &mut self,
@@ -121,7 +129,7 @@ impl<L: Link> Conversation<L> {
         (readings, Some(definitions))
     }
 
-    async fn list(&mut self, kind: ListKind) -> (ListReading, Vec<Value>) {
+    pub(super) async fn list(&mut self, kind: ListKind) -> (ListReading, Vec<Value>) {
         let mut pages = Pages::new(kind, self.bounds);
         let mut params = json!({});
         loop {
@@ -144,13 +152,13 @@ impl<L: Link> Conversation<L> {
     }
 
     /// Opens a second session if the server has lost the first.
-    async fn reopen(&mut self) -> bool {
+    pub(super) async fn reopen(&mut self) -> bool {
         self.link.lost_session()
             && !std::mem::replace(&mut self.reopened, true)
             && self.initialize().await.is_ok()
     }
 
-    async fn ask(&mut self, method: &str, mut params: Value) -> Answer {
+    pub(super) async fn ask(&mut self, method: &str, mut params: Value) -> Answer {
         let time = self.time_left()?;
         if self.revision == Some(MODERN) {
             params["_meta"] = json!({

@@ -1,11 +1,13 @@
 //! A hosted endpoint's opening exchange and lists, in whichever era it speaks.
 
 mod bounds;
+pub(crate) mod calls;
 mod conversation;
 mod http;
 mod http_sse;
 mod link;
 mod list;
+mod relayed;
 mod revisions;
 pub(crate) mod rpc;
 mod stdio;
@@ -26,6 +28,7 @@ use self::http::Head;
 pub(crate) use self::http::Target;
 use self::http_sse::HttpSse;
 use self::link::Link;
+pub(crate) use self::relayed::Relayed;
 use self::rpc::Failure;
 pub(crate) use self::stdio::{Pipes, observe_pipes};
 use self::streamable::Streamable;

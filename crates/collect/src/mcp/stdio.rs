@@ -92,19 +92,12 @@ impl Link for &mut Pipes {
     }
 }
 
-/// `initialize` goes first here: older local servers may die of a method that they do not know.
 pub(crate) async fn observe_pipes(
     pipes: &mut Pipes,
     bounds: Bounds,
 ) -> Result<(Opening, BTreeMap<ListKind, ListReading>, Option<Definitions>), Fault> {
     let mut talk = Conversation::new(pipes, bounds, Instant::now());
-    let opened = match talk.initialize().await {
-        Ok(opened) => opened,
-        Err(refusal) if refusal.code().is_some() => {
-            talk.discover().await.map_err(|_| refusal.fault)?
-        }
-        Err(failure) => return Err(failure.fault),
-    };
+    let opened = talk.open_oldest_first().await?;
     let (lists, definitions) = talk.lists(&opened).await;
     Ok((opened.opening, lists, definitions))
 }

@@ -129,8 +129,11 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
     if !was_reached {
         (new.at, new.score, new.login_required) = (old.at, old.score, old.login_required);
         (new.publisher, new.repository) = (old.publisher.clone(), old.repository.clone());
-        new.tests = if new.tests.is_empty() { old.tests.clone() } else { new.tests };
     }
+    // Evidence that was collected without the catalog has no tests, which clears no failure.
+    let unrepeated = old.tests.iter().filter(|it| !new.tests.iter().any(|now| now.replaces(it)));
+    let unrepeated: Vec<_> = unrepeated.cloned().collect();
+    new.tests.splice(..0, unrepeated);
     let has_advisories = new.advisories.is_some();
     let kept = old.findings.iter().filter(|finding| match finding.kind.as_str() {
         "advisory" => !has_advisories,

@@ -48,6 +48,16 @@ impl fmt::Display for Tested {
     }
 }
 
+impl Tested {
+    /// Whether it is the same test, no older, and no less well shown.
+    pub(crate) fn replaces(&self, other: &Self) -> bool {
+        let (new, old) = (&self.test, &other.test);
+        (&new.check, &new.action, &new.configuration) == (&old.check, &old.action, &old.configuration)
+            && new.at >= old.at
+            && (self.source != TestSource::Asserted || other.source == TestSource::Asserted)
+    }
+}
+
 impl Snapshot {
     pub(crate) fn failed_tests(&self) -> impl Iterator<Item = &Tested> {
         self.tests.iter().filter(|it| !it.test.passed)
@@ -68,15 +78,15 @@ impl Review {
         };
         let artifacts = self.artifacts.iter().zip(1..).map(verified);
         let artifacts: Vec<_> = artifacts.collect::<Result<_, _>>()?;
-        let mut all: Vec<_> =
-            artifacts.iter().filter(|it| self.is_subject_of(it)).flat_map(ScopedTest::of).collect();
-        all.sort_by_key(|test| test.at);
-        let is_repeated = |at: usize| {
-            let scope = |it: &ScopedTest| (it.action.clone(), it.configuration.clone());
-            all[at + 1..].iter().any(|later| scope(later) == scope(&all[at]))
-        };
-        let latest = all.iter().enumerate().filter(|(at, _)| !is_repeated(*at));
-        Ok(latest.map(|(_, test)| Tested { source: TestSource::Own, test: test.clone() }).collect())
+        let mut latest = Vec::<Tested>::new();
+        for test in artifacts.iter().filter(|it| self.is_subject_of(it)).flat_map(ScopedTest::of) {
+            let tested = Tested { source: TestSource::Own, test };
+            latest.retain(|earlier| !tested.replaces(earlier));
+            if !latest.iter().any(|later| later.replaces(&tested)) {
+                latest.push(tested);
+            }
+        }
+        Ok(latest)
     }
 
     pub(crate) fn is_subject_of(&self, artifact: &Artifact) -> bool {

@@ -2,6 +2,7 @@
 
 mod mcp;
 mod package;
+mod tested;
 
 use recount_dossier::entry::{Entry, Registry};
 use serde::Deserialize;
@@ -9,6 +10,7 @@ use url::Url;
 
 pub use self::mcp::{Access, Effect, Input, Mcp, OAuth, Tool};
 pub use self::package::{Advisory, Package, Release};
+pub use self::tested::Tested;
 use crate::calendar::{Calendar, Days};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -26,6 +28,8 @@ pub struct Provider {
     /// Its name in the MCP Registry, if only its package says so and the entry does not.
     pub listed_as: Option<String>,
     pub entry: Entry,
+    /// Its results and its artifact join the entry.
+    pub tested: Option<Tested>,
     pub mcp: Option<Mcp>,
     pub oauth: Option<OAuth>,
     pub package: Option<Package>,
@@ -69,6 +73,7 @@ impl Provider {
             incident_reviews: None,
             listed_as: None,
             entry,
+            tested: None,
             mcp: None,
             oauth: None,
             package: None,
@@ -82,6 +87,7 @@ impl Provider {
         calendar.is_within(&self.days).then(|| {
             let mut entry = Entry { sample: true, ..self.entry.clone() };
             entry.tests.retain(|test| test.at <= calendar.now());
+            entry.artifacts.retain(|held| entry.tests.iter().any(|it| it.artifact == held.digest));
             entry
         })
     }
