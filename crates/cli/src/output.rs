@@ -24,6 +24,11 @@ pub fn sheet(sheet: &Sheet) -> Result<()> {
     written(anstream::stdout().lock().write_all(harmless(sheet.as_str()).as_bytes()))
 }
 
+/// The same on standard error, where the result itself is JSON.
+pub fn aside(sheet: &Sheet) {
+    let _ = anstream::stderr().lock().write_all(harmless(sheet.as_str()).as_bytes());
+}
+
 /// A document for people, such as a report.
 pub fn text(text: &str) -> Result<()> {
     raw(harmless(text).as_bytes())

@@ -51,6 +51,8 @@ pub fn all() -> Vec<(&'static str, Schema)> {
         ("answers", schema_for!(recount_review::answers::Answers)),
         ("allowlist", schema_for!(recount_allowlist::Allowlist)),
         ("capture", schema_for!(recount_review::capture::Capture)),
+        ("test-plan", schema_for!(recount_runtime::Plan)),
+        ("test-artifact", schema_for!(recount_runtime::Artifact)),
         ("audit", schema_for!(recount_audit::Audit)),
         ("review-status", schema_for!(recount_review::decision::Status)),
         ("recheck", schema_for!(recount_review::recheck::Recheck)),

@@ -35,6 +35,11 @@ impl Stage {
         &self.scratch.path
     }
 
+    /// A server can then reach them only with this machine's network.
+    pub fn has_listeners(&self) -> bool {
+        self.listeners.is_some()
+    }
+
     /// A word of a command, or a variable's value, with this run's folder and listener in it.
     pub fn fill(&self, text: &str) -> String {
         template::fill_text(text, &self.values)

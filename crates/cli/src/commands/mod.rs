@@ -22,6 +22,7 @@ mod review;
 mod schema;
 mod score;
 mod serve;
+mod test;
 mod verify;
 
 use anyhow::Result;
@@ -43,7 +44,9 @@ pub enum Command {
     Guard(guard::Args),
     /// List a server's tools privately: with a test account, or by starting it
     Capture(capture::Args),
-    /// Recompute a publication or a dossier from its receipts
+    /// Call a server's tools with a test account, to see whether its safeguards hold
+    Test(test::Args),
+    /// Recompute a publication, a dossier or a test's artifact
     Verify(verify::Args),
     /// Verify a Sigstore bundle: who signed a file, and from which source
     Provenance(provenance::Args),
@@ -88,6 +91,7 @@ impl Command {
             Self::Review(args) => review::run(&args),
             Self::Guard(args) => guard::run(&args),
             Self::Capture(args) => capture::run(&args),
+            Self::Test(args) => test::run(&args),
             Self::Verify(args) => verify::run(&args),
             Self::Provenance(args) => provenance::run(&args),
             Self::Score(args) => score::run(&args),

@@ -26,7 +26,7 @@ const DOWNLOAD_THREADS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A publication's folder or URL, or a dossier file
+    /// A publication's folder or URL, a dossier file, or an artifact of `recount test`
     #[arg(value_name = "DIR|URL|FILE")]
     target: String,
     /// Recompute the earlier publications too, and each history from the one before
@@ -69,7 +69,14 @@ pub fn run(args: &Args) -> Result<Status> {
         "a dossier file is not signed; give --key with a publication"
     );
     let outcome = match (&place, &args.provider) {
-        (None, _) => file(Path::new(&args.target), &supplied)?,
+        (None, _) => {
+            let path = Path::new(&args.target);
+            let bytes = input::bytes(path)?;
+            if super::test::is_artifact(&bytes) {
+                return super::test::verify(&bytes, args.format);
+            }
+            file(&input::name(path), &bytes, &supplied)?
+        }
         (Some(place), Some(id)) => provider(place, id, &supplied, &args.trust.trust(place)?)?,
         (Some(place), None) => whole(place, args.all, &supplied, &args.trust.trust(place)?)?,
     };
@@ -97,17 +104,16 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(verdict.into())
 }
 
-fn file(path: &Path, supplied: &[&Rulebook]) -> Result<Outcome> {
-    let (name, bytes) = (input::name(path), input::bytes(path)?);
+fn file(name: &str, bytes: &[u8], supplied: &[&Rulebook]) -> Result<Outcome> {
     // A damaged dossier fails verification; a file that never was one is the wrong input.
     let resembles = |text: &str| text.contains("recount.dossier") || text.contains("\"receipts\"");
     ensure!(
         resembles(
-            &recount_base::text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes))
+            &recount_base::text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
         ),
-        "{name} is not a dossier; name one saved by `recount check --out` or by the site, or a publication's folder"
+        "{name} is not a dossier; name one saved by `recount check --out` or by the site, an artifact of `recount test`, or a publication's folder"
     );
-    let (mut current, dossier) = verify_dossier(&name, &bytes, supplied);
+    let (mut current, dossier) = verify_dossier(name, bytes, supplied);
     check_provenance(&mut current);
     Ok(Outcome { current, earlier: Vec::new(), log: None, dossier, rank: None })
 }

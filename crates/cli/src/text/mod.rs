@@ -7,6 +7,7 @@ pub mod changes;
 pub mod findings;
 pub mod inside;
 pub mod review;
+pub mod runtime;
 pub mod scorecard;
 pub mod verification;
 

@@ -49,6 +49,12 @@ pub fn launch(sheet: &mut Sheet, launch: &Launch) {
     launch.lines().iter().for_each(|(part, value)| sheet.field(part, PLAIN, value));
 }
 
+pub fn tests(sheet: &mut Sheet, review: &Review) {
+    for it in &review.snapshot.tests {
+        sheet.field("Runtime test", if it.test.passed { PLAIN } else { BAD }, &it.to_string());
+    }
+}
+
 pub fn status(path: &Path, review: &Review, status: &Status, verbose: bool) -> Sheet {
     let (mut sheet, intake) = (Sheet::default(), &review.intake);
     headline(&mut sheet, review, status);
@@ -69,9 +75,7 @@ pub fn status(path: &Path, review: &Review, status: &Status, verbose: bool) -> S
     if review.snapshot.advisories.is_none() {
         sheet.field("Advisories", NOTICE, "not checked");
     }
-    for it in &review.snapshot.tests {
-        sheet.field("Runtime test", if it.test.passed { PLAIN } else { BAD }, &it.to_string());
-    }
+    tests(&mut sheet, review);
     review
         .lapse
         .iter()
