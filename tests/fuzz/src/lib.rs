@@ -21,13 +21,14 @@ mod robots;
 mod security_txt;
 #[cfg(test)]
 mod seeded;
+mod test_artifacts;
 
 pub struct Target {
     pub name: &'static str,
     pub run: fn(&[u8]),
 }
 
-pub static TARGETS: [Target; 13] = [
+pub static TARGETS: [Target; 14] = [
     Target { name: "archives", run: archives::run },
     Target { name: "attestations", run: attestations::run },
     Target { name: "challenges", run: challenges::run },
@@ -41,4 +42,5 @@ pub static TARGETS: [Target; 13] = [
     Target { name: "pages", run: pages::run },
     Target { name: "robots", run: robots::run },
     Target { name: "security_txt", run: security_txt::run },
+    Target { name: "test_artifacts", run: test_artifacts::run },
 ];

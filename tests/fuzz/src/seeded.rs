@@ -58,4 +58,5 @@ seeded! {
     pages: 60,
     robots: 500,
     security_txt: 500,
+    test_artifacts: 60,
 }
