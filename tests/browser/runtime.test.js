@@ -78,7 +78,7 @@ test("a review of that provider shows the failure", async (t) => {
   await recount("verify", sample.folder, "--provider", "keystile", "--out", dossier);
   await recount("review", "new", dossier, "--owner", "Ann", "--reach", "public", "--offline", "--out", review);
   const { page } = await visit(t, `${sample.url}#/review`);
-  await page.getByLabel(LABEL).setInputFiles(review);
+  await page.getByLabel("Drop a review here").setInputFiles(review);
   await settled(page);
   assert.match(await page.locator("#findings").innerText(), /Runtime test MCP-APR-003\/ALTERNATE_PATH: failed\./);
   assert.match(await page.locator("#decision").innerText(), /Runtime tests[^]*SELF_APPROVAL: asserted, artifact not published[^]*A runtime test failed/);
