@@ -92,7 +92,7 @@ pub(super) fn run(resolver: &mut Resolver, program: &Word, arguments: &[Word]) -
     Some(())
 }
 
-fn package(spec: &str) -> Result<Package, Gap> {
+pub(crate) fn package(spec: &str) -> Result<Package, Gap> {
     let spec = spec.trim();
     // `alias@npm:name@1.0.0` and `alias@github:owner/repository` are really their second half.
     let spec = match split_version(spec) {

@@ -62,7 +62,7 @@ impl Package {
         Ok(Self { registry, name: name.to_owned(), version, exact, index: None })
     }
 
-    pub(crate) fn id(&self) -> ServerId {
+    pub fn id(&self) -> ServerId {
         let version = self.version.as_deref().unwrap_or_default();
         let package =
             |registry| PackageRef::new(registry, &self.name, version).map(ServerId::Package);

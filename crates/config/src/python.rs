@@ -69,7 +69,7 @@ pub(super) fn run(resolver: &mut Resolver, program: &Word, arguments: &[Word]) -
 }
 
 /// Splits `a,b>=1,<2` at the commas that begin a name.
-fn requirements(list: &str) -> Vec<&str> {
+pub(crate) fn requirements(list: &str) -> Vec<&str> {
     let (mut found, mut start, mut in_extras) = (Vec::new(), 0, false);
     for (at, character) in list.char_indices() {
         in_extras = character == '[' || in_extras && character != ']';
@@ -82,7 +82,7 @@ fn requirements(list: &str) -> Vec<&str> {
     found
 }
 
-fn package(requirement: &str) -> Result<Package, Gap> {
+pub(crate) fn package(requirement: &str) -> Result<Package, Gap> {
     let requirement = requirement.trim();
     if let Some((before, _)) = requirement.split_once("://") {
         return at_url(&requirement[before.rfind(['@', ' ']).map_or(0, |at| at + 1)..]);

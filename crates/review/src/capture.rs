@@ -28,6 +28,9 @@ pub struct Capture {
     /// The command that was started or the URL that was reached, without secrets.
     #[serde(default, skip_serializing_if = "is_default")]
     pub launch: Option<Launch>,
+    /// The hash of the archive that the sandbox installed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub integrity: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub announced: Option<Announced>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -81,6 +84,7 @@ impl Capture {
             complete,
             tools,
             launch: None,
+            integrity: None,
             announced: None,
             prompts: None,
             resources: None,

@@ -70,6 +70,10 @@ pub enum TriggerKind {
 pub fn recheck(review: &Review, sources: Sources, at: Time) -> Result<Recheck, Error> {
     let (old, status) = (&review.snapshot, assess(review, at));
     let mut found = compare(old, &sources.snapshot(&review.intake, at)?);
+    let installed = sources.capture.and_then(|it| it.integrity.as_ref().zip(it.subject.as_ref()));
+    if let Some((hash, _)) = installed.filter(|(_, release)| release.same_as(&old.subject)) {
+        found.installed(review, hash);
+    }
     let ended = match status.standing {
         Standing::Current => None,
         Standing::Expired => status.expires,
@@ -173,6 +177,15 @@ impl Recheck {
         let is_news =
             |it: &&Trigger| !matches!(it.kind, TriggerKind::Expiry | TriggerKind::Recorded);
         self.triggers.iter().filter(is_news).map(|trigger| trigger.text.clone()).collect()
+    }
+
+    /// Holds the hash of what came as the reviewed release against the review.
+    pub fn installed(&mut self, review: &Review, hash: &str) {
+        let is_known = self.triggers.iter().any(|it| it.kind == TriggerKind::Integrity);
+        if review.snapshot.excludes(hash) && !is_known {
+            self.not_checked.retain(|kind| *kind != TriggerKind::Integrity);
+            self.fire(TriggerKind::Integrity, "the archive that came is not the reviewed one".into());
+        }
     }
 
     fn fire(&mut self, kind: TriggerKind, text: String) {

@@ -4,6 +4,7 @@
 mod process;
 
 use std::io::{BufRead as _, BufReader, Read, Write as _};
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -40,12 +41,15 @@ pub struct Listed {
     pub cut_short: Option<Fault>,
 }
 
-/// Starts the command, lists its tools, and ends it with all that it started.
-pub async fn list_command(local: &Local, limits: &Limits) -> Result<Listed, Fault> {
+/// Starts `command`, which is `local`'s own or the same in a sandbox. Lists its tools, and ends it
+/// with all that it started.
+pub async fn list_command(mut command: Command, local: &Local, limits: &Limits) -> Result<Listed, Fault> {
     let unstarted = |detail: String| {
         Fault::new(Reason::Unreachable, format!("the command did not start: {detail}"))
     };
-    let mut process = Process::start(local).map_err(|error| unstarted(error.to_string()))?;
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    command.stderr(if local.shows_stderr { Stdio::piped() } else { Stdio::null() });
+    let mut process = Process::spawn(command).map_err(|error| unstarted(error.to_string()))?;
     let (input, output) = process
         .child
         .stdin
@@ -54,7 +58,7 @@ pub async fn list_command(local: &Local, limits: &Limits) -> Result<Listed, Faul
         .ok_or_else(|| unstarted("no pipes".into()))?;
     let mut bounds = wide(limits);
     (bounds.mcp.reply.seconds, bounds.mcp.conversation_seconds) = (local.seconds, local.seconds);
-    let secrets = secrets(local.environment.iter().map(|(_, value)| value.as_str()));
+    let secrets = secrets(local.secrets.iter().map(String::as_str));
     let relayed = process.child.stderr.take().map(|errors| relay(errors, secrets.clone()));
     let mut pipes = Pipes::new(input, output, bounds.mcp.reply.bytes, secrets.clone());
     let observed = mcp::observe_pipes(&mut pipes, bounds).await;

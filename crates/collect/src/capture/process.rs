@@ -1,13 +1,15 @@
 //! A child process that does not outlive the capture or the guard that started it.
 
 use std::io;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 
 /// A command to run. It has no `Debug`, because it may hold a credential.
 pub struct Local {
     pub command: Vec<String>,
     /// Variables beyond the few that every program needs.
     pub environment: Vec<(String, String)>,
+    /// What is blanked out of all that it says.
+    pub secrets: Vec<String>,
     /// From its start to the end of the listing.
     pub seconds: u32,
     pub shows_stderr: bool,
@@ -39,19 +41,14 @@ pub struct Process {
     watchdog: Child,
 }
 
-fn command(local: &Local) -> io::Result<Command> {
-    let (program, arguments) = local.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(program);
-    let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.args(arguments).env_clear().envs(inherited).envs(local.environment.iter().cloned());
-    command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    command.stderr(if local.shows_stderr { Stdio::piped() } else { Stdio::null() });
-    Ok(command)
-}
-
-impl Process {
-    pub(super) fn start(local: &Local) -> io::Result<Self> {
-        Self::spawn(command(local)?)
+impl Local {
+    /// With the user's own permissions.
+    pub fn command(&self) -> Command {
+        let mut words = self.command.iter();
+        let mut command = Command::new(words.next().map_or("", String::as_str));
+        let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.args(words).env_clear().envs(inherited).envs(self.environment.iter().cloned());
+        command
     }
 }
 
@@ -61,6 +58,7 @@ impl Process {
     /// closes. That happens however this process ends, even by a signal that cannot be caught.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         use std::os::unix::process::CommandExt as _;
+        use std::process::Stdio;
         let mut watchdog = Command::new("/bin/sh")
             .args(["-c", "trap '' HUP INT TERM; read -r strays; kill -s KILL $strays 0"])
             .env_clear()

@@ -37,7 +37,7 @@ impl Default for Environment {
 }
 
 impl Environment {
-    pub(super) fn variable(&self, name: &str) -> Option<&str> {
+    pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
@@ -72,7 +72,7 @@ impl Environment {
     }
 
     /// Relative `PATH` entries are passed over, so a checkout cannot supply the program.
-    pub(super) fn program(&self, name: &str) -> Option<PathBuf> {
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
         let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
         let path = self.variable("PATH").or_else(|| self.variable("Path"))?;
         let folders = std::env::split_paths(path).filter(|folder| folder.is_absolute());
@@ -83,7 +83,7 @@ impl Environment {
 
     /// What an installed program prints, if it succeeds in time. It runs in an empty project of its
     /// own: npm refuses inside a workspace, and Yarn would run whatever a checkout names.
-    pub(super) fn ask(&self, name: &str, arguments: &[&str]) -> Option<String> {
+    pub fn ask(&self, name: &str, arguments: &[&str]) -> Option<String> {
         let (program, neutral) = (self.program(name)?, tempfile::tempdir().ok()?);
         std::fs::write(neutral.path().join("package.json"), "{}").ok()?;
         let is_passed = |name: &str| !name.to_ascii_lowercase().starts_with("npm_config_workspace");

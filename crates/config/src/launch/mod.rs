@@ -2,9 +2,11 @@
 
 mod compare;
 pub(crate) mod entry;
+mod fill;
 mod guarded;
 mod mask;
 mod pattern;
+mod runs;
 mod spelling;
 mod subject;
 
@@ -15,8 +17,10 @@ use recount_base::is_default;
 use serde::{Deserialize, Serialize};
 
 pub use self::compare::Difference;
+pub use self::fill::{Filled, Unfilled};
 pub(crate) use self::guarded::Guarded;
 pub use self::pattern::{Piece, pieces};
+pub use self::runs::{Fetch, NotInstallable, Runs, Wanted};
 
 /// How a reviewed server may be started or reached. It holds no secret.
 ///

@@ -5,6 +5,7 @@ mod answer;
 mod editor;
 mod intake;
 mod lifecycle;
+mod names;
 mod refresh;
 mod tools;
 
@@ -21,6 +22,7 @@ use crate::error::{Error, require};
 use crate::prefill::Sources;
 use crate::record::{Action, Intake, Review, Stage};
 use crate::rubric::Domain;
+use crate::together::Names;
 
 const HEADER: &str = "\
 # A Recount trust review. It is private, and never feeds a public score.
@@ -37,6 +39,8 @@ pub enum Edit<'a> {
     Answer(Vec<Reply>),
     /// Copies in the organisation's and this vendor's answers, where the review has none of its own.
     Reuse(&'a Answers),
+    /// Settles `no_name_collisions`. A person's answer still comes first.
+    Names(&'a Names),
     /// Gives tools a class; with none, each one's suggested class. A tool that is classed for the
     /// first time is allowed if its class is within the intake's reach.
     Class(Selection, Option<ToolClass>),
@@ -101,6 +105,7 @@ pub fn start(mut intake: Intake, sources: Sources, actor: Actor) -> Result<Strin
         snapshot.subject,
         intake.subject
     );
+    sources.check_installed(&snapshot)?;
     // The tools that are reviewed are those of the command that was captured.
     let captured = sources.capture.and_then(|capture| capture.launch.as_ref());
     if let Some(launch) = captured.filter(|it| !it.command.is_empty() && intake.launches.is_empty())
@@ -150,6 +155,10 @@ impl Editor<'_> {
             Edit::Intake(intake) => self.intake(intake),
             Edit::Answer(replies) => self.answer(replies),
             Edit::Reuse(answers) => self.reuse(answers),
+            Edit::Names(names) => {
+ self.names(names);
+ Ok(())
+}
             Edit::Class(selection, class) => self.class(selection, *class),
             Edit::Allow(selection, allowed) => self.allow(selection, *allowed),
             Edit::Dismiss { findings, reason } => self.dismiss(findings, Some(reason)),

@@ -17,6 +17,7 @@ impl Editor<'_> {
         );
         let old = self.review.snapshot.clone();
         let seen = sources.snapshot(&self.review.intake, self.at)?;
+        sources.check_installed(&seen)?;
         let triggers = compare(&old, &seen).triggers;
         let was_signed = self.review.decision.is_some() || self.review.exception.is_some();
         if was_signed && self.review.lapse.is_none() {
@@ -115,6 +116,7 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
     let same_tools = old.list_hash() == new.list_hash();
     for (id, seen) in &old.observed {
         let stands = match id.as_str() {
+            "no_name_collisions" => same_tools,
             "stable_list" => same_tools || seen.state == State::Fail,
             "audience_binding" => true,
             "right_publisher" if seen.state == State::Fail => new.advisories.is_none(),

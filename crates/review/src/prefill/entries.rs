@@ -7,7 +7,7 @@ use recount_wording::{Title, visible};
 use crate::record::{Finding, Observation, Snapshot, State};
 
 impl Snapshot {
-    pub(super) fn observe(&mut self, item: &str, state: State, evidence: &str, at: Time) {
+    pub(crate) fn observe(&mut self, item: &str, state: State, evidence: &str, at: Time) {
         self.observed.insert(item.to_owned(), Observation { state, evidence: line(evidence), at });
     }
 }

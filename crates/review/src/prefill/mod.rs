@@ -56,4 +56,16 @@ impl Sources<'_> {
         }
         Ok(snapshot)
     }
+
+    /// The tools that are reviewed must be those of the bytes that are pinned.
+    pub(crate) fn check_installed(&self, snapshot: &Snapshot) -> Result<(), Error> {
+        let installed = self.capture.and_then(|capture| capture.integrity.as_ref());
+        match installed.filter(|hash| snapshot.excludes(hash)) {
+            Some(_) => Err(Error::Refused(format!(
+                "the capture is of other bytes than the registry now lists for {}; find out why, then capture it again",
+                snapshot.subject
+            ))),
+            None => Ok(()),
+        }
+    }
 }

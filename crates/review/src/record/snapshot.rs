@@ -144,6 +144,11 @@ impl Snapshot {
         self.findings.iter().chain(self.list.iter().flat_map(|list| &list.findings))
     }
 
+    /// Whether the release's hashes are known, and this is none of them.
+    pub(crate) fn excludes(&self, hash: &str) -> bool {
+        !self.integrity.is_empty() && !self.integrity.contains(hash)
+    }
+
     /// The digest of the tool list, if it is complete.
     pub fn list_hash(&self) -> Option<Digest> {
         let list = self.list.as_ref().filter(|list| list.complete)?;

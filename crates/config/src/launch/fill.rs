@@ -1,0 +1,81 @@
+//! From a recorded launch back to a command that can be started.
+
+use recount_secrets::{is_secret, shown};
+
+use super::Launch;
+use super::pattern::{Piece, pieces};
+
+/// Not `Debug`, since it holds secrets.
+#[derive(Default)]
+pub struct Filled {
+    pub command: Vec<String>,
+    pub environment: Vec<(String, String)>,
+    pub working_folder: Option<String>,
+    /// The values to keep out of whatever is shown.
+    pub secrets: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unfilled {
+    #[error("it needs the variable {0}, which is not set; export it")]
+    Variable(String),
+    #[error("its command has a placeholder where a value must go; give the command after `--`")]
+    Placeholder,
+}
+
+impl Launch {
+    /// Expands references as a client would. A variable whose value the review does not hold gets
+    /// that of the variable of the same name, and `{{name}}` in the command is the user's login name.
+    pub fn filled(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Filled, Unfilled> {
+        let mut secrets = Vec::new();
+        let mut fill = |text: &str| -> Result<String, Unfilled> {
+            let piece = |piece| match piece {
+                Piece::Text(text) => Ok(text.to_owned()),
+                Piece::Any => Err(Unfilled::Placeholder),
+                Piece::Name => variable("USER").ok_or(Unfilled::Placeholder),
+                Piece::Reference(written) => {
+                    let (name, value) = expand(written, &variable)?;
+                    secrets.extend(is_secret(name, &value).then(|| value.clone()));
+                    Ok(value)
+                }
+            };
+            pieces(text).into_iter().map(piece).collect()
+        };
+        let command = self.command.iter().map(|word| fill(word)).collect::<Result<_, _>>()?;
+        let working_folder = self.settings.get("cwd").map(|it| fill(it)).transpose()?;
+        let (mut environment, mut passed_on) = (Vec::new(), Vec::new());
+        for (name, recorded) in &self.env {
+            let value = fill(recorded).or_else(|why| {
+                variable(name).ok_or_else(|| match why {
+                    Unfilled::Placeholder => Unfilled::Variable(shown(name)),
+                    unset => unset,
+                })
+            })?;
+            // As for `capture --env`, so that both give the same definitions.
+            passed_on.extend((value != *recorded).then(|| value.clone()));
+            environment.push((name.clone(), value));
+        }
+        secrets.append(&mut passed_on);
+        Ok(Filled { command, environment, working_folder, secrets })
+    }
+}
+
+/// The name in `${NAME}`, `${env:NAME}`, `{env:NAME}` or `${NAME:-default}`, and its value.
+fn expand(
+    written: &str,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<(&str, String), Unfilled> {
+    let inner = written.trim_start_matches(['$', '{']).trim_end_matches('}').trim();
+    let inner = inner.strip_prefix("env:").unwrap_or(inner);
+    let (name, default) = inner.split_once(":-").map_or((inner, None), |(a, b)| (a, Some(b)));
+    let value = match name {
+        "workspaceFolder" | "workspaceRoot" => Some(".".to_owned()),
+        "userHome" => variable("HOME"),
+        // Such as `${input:token}`, which the client asks its user for.
+        _ if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {
+            return Err(Unfilled::Placeholder);
+        }
+        _ => variable(name).or(default.map(str::to_owned)),
+    };
+    Ok((name, value.ok_or_else(|| Unfilled::Variable(shown(name)))?))
+}
