@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod local;
 mod options;
 mod output;
 mod publications;

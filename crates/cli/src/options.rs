@@ -195,6 +195,10 @@ pub struct CollectorArgs {
 }
 
 impl CollectorArgs {
+    pub fn settings(&self) -> Result<Settings> {
+        Ok(Settings { network: self.network.network()?, sources: self.sources.sources()?, wide: self.wide })
+    }
+
     pub fn collector(&self, rulebook: &'static Rulebook, cache: Cache) -> Result<Collector> {
         self.collector_with(rulebook, cache, Patience::Brief)
     }
@@ -214,11 +218,8 @@ impl CollectorArgs {
         cache: Cache,
         patience: Patience,
     ) -> Result<Collector> {
-        let settings = Settings {
-            network: Network { patience, ..self.network.network()? },
-            sources: self.sources.sources()?,
-            wide: self.wide,
-        };
+        let mut settings = self.settings()?;
+        settings.network.patience = patience;
         Ok(Collector::new(rulebook, settings, cache)?)
     }
 }

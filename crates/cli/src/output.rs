@@ -1,6 +1,7 @@
 //! Results go to standard output; progress, notes and errors to standard error.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::io::{ErrorKind, Write as _};
 
 use anyhow::{Context as _, Result};
@@ -62,8 +63,21 @@ fn written(result: std::io::Result<()>) -> Result<()> {
     }
 }
 
+thread_local! {
+    static TOPIC: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
 pub fn note(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", inert(&visible(message)));
+    let line = TOPIC.with_borrow(|topic| format!("{}\n", inert(&visible(&format!("{topic}{message}")))));
+    let _ = anstream::stderr().lock().write_all(line.as_bytes());
+}
+
+/// Begins each note of this work with its topic, which tells it from work on other threads.
+pub fn about<T>(topic: Option<String>, work: impl FnOnce() -> T) -> T {
+    let before = TOPIC.replace(topic.map(|it| it + ": ").unwrap_or_default());
+    let result = work();
+    TOPIC.set(before);
+    result
 }
 
 /// Says why a gate did not pass, and gives its status.

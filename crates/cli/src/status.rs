@@ -30,6 +30,9 @@ impl Status {
         if let Some(recount_review::Error::Refused(_)) = error.downcast_ref() {
             return Self::No;
         }
+        if let Some(recount_sandbox::Error::Integrity { .. }) = error.downcast_ref() {
+            return Self::No;
+        }
         if let Some(
             ReadError::Unavailable { cause: Unavailable::Failed(_), .. } | ReadError::Newer { .. },
         ) = error.downcast_ref()

@@ -7,7 +7,8 @@ use recount_base::text::shorten;
 use recount_config::Launch;
 use recount_review::decision::{ItemStatus, Outcome, Standing, Status, StepKind};
 use recount_review::record::{Review, Stage, State};
-use recount_wording::visible;
+use recount_review::together::Exposure;
+use recount_wording::{listing, visible};
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
 
@@ -177,6 +178,17 @@ pub fn tools(sheet: &mut Sheet, status: &Status, with_text: bool) {
     }
 }
 
+pub fn exposures(sheet: &mut Sheet, exposures: &[Exposure]) {
+    for exposure in exposures {
+        sheet.blank();
+        sheet.text(0, NOTICE, &exposure.headline());
+        exposure.parts().iter().for_each(|(label, tools)| sheet.field(label, PLAIN, &listing(*tools)));
+    }
+    if !exposures.is_empty() {
+        sheet.text(2, FAINT, "A stranger's text could have the agent send that data out. Block one kind of tool, or give the servers to different agents with `review set --agent`. This goes by each review's reach and its tools' names and inputs, and changes no decision.");
+    }
+}
+
 pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
     let file = file(path);
     sheet.heading(if status.outcome == Outcome::Rejected {
@@ -190,7 +202,11 @@ pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
             command(sheet, 4, format!("review {verb} {file} {rest}").trim_end());
         }
     };
-    let capture = if review.intake.subject.is_remote() { "--token-env NAME" } else { "-- COMMAND" };
+    let capture = match review.intake.subject.is_remote() {
+        _ if review.has_something_to_start() => "--start",
+        true => "--token-env NAME",
+        false => "-- COMMAND",
+    };
     let again = if review
         .snapshot
         .list

@@ -2,9 +2,7 @@
 
 use super::editor::Editor;
 use crate::record::{Action, State};
-use crate::together::Names;
-
-const ITEM: &str = "no_name_collisions";
+use crate::together::{ITEM, Names};
 
 impl Editor<'_> {
     /// A pass is not written again for each review that joins the folder.

@@ -7,6 +7,8 @@ mod inside;
 mod public;
 mod tools;
 
+use std::collections::BTreeSet;
+
 use recount_base::Time;
 use recount_dossier::Dossier;
 use recount_identity::ServerId;
@@ -24,6 +26,12 @@ pub struct Sources<'a> {
 }
 
 impl Sources<'_> {
+    /// The hashes that the registry lists for the release, as a snapshot would keep them.
+    pub fn integrity(&self) -> BTreeSet<String> {
+        let receipt = self.dossier.and_then(|it| it.collection.receipts.release.as_ref());
+        receipt.and_then(|it| it.observed.outcome.content()).map(public::integrity).unwrap_or_default()
+    }
+
     /// What these sources alone show. They may be of another version of the subject, and then the
     /// snapshot is too; of another server they may not.
     pub(crate) fn snapshot(&self, intake: &Intake, at: Time) -> Result<Snapshot, Error> {

@@ -156,11 +156,15 @@ fn authorization_server(server: &Value, snapshot: &mut Snapshot, at: Time) {
     snapshot.observe("client_registration", state, evidence, at);
 }
 
+/// Empty unless every file has a digest.
+pub(super) fn integrity(release: &Release) -> BTreeSet<String> {
+    let is_whole = release.artifact().is_some();
+    let files = release.files.values().filter(|_| is_whole);
+    files.filter_map(|file| file.digest.as_deref().map(line)).collect()
+}
+
 fn package(release: &Release, snapshot: &mut Snapshot, at: Time) {
-    if release.artifact().is_some() {
-        snapshot.integrity =
-            release.files.values().filter_map(|file| file.digest.as_deref().map(line)).collect();
-    }
+    snapshot.integrity = integrity(release);
     let evidence = match release.files.values().any(|file| file.provenance) {
         true => "The registry declares provenance. Recount has not verified its signature.",
         false => "The registry shows no provenance for this release.",

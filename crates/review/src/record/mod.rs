@@ -227,6 +227,14 @@ impl Review {
         self.classed_tools().filter(|(_, classing)| classing.allowed)
     }
 
+    /// Whether its tools are seen by a stored command, or with a key that a stored header names.
+    pub fn has_something_to_start(&self) -> bool {
+        match self.intake.subject.is_remote() {
+            true => !self.stored_headers().is_empty(),
+            false => self.intake.launches.iter().any(|launch| !launch.command.is_empty()),
+        }
+    }
+
     /// Why a finding was dismissed. A dismissal without a reason does not count.
     pub fn dismissal(&self, finding: &Finding) -> Option<&Dismissal> {
         self.dismissed.get(&finding.id).filter(|dismissal| !dismissal.reason.trim().is_empty())

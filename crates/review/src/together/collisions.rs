@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::Member;
 use crate::record::State;
 
+pub(crate) const ITEM: &str = "no_name_collisions";
+
 /// What the other reviews say of `no_name_collisions`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Names {
@@ -26,7 +28,8 @@ pub struct Collision {
 /// Nothing if no other review bears on it. `all` may include `own`.
 pub fn names(own: &Member, all: &[Member]) -> Option<Names> {
     let others: Vec<_> = all.iter().filter(|other| own.meets(other)).collect();
-    if own.is_out || others.is_empty() || own.review.snapshot.list.is_none() {
+    let had_failed = own.review.snapshot.observed.get(ITEM).is_some_and(|it| it.state == State::Fail);
+    if own.is_out || others.is_empty() && !had_failed || own.review.snapshot.list.is_none() {
         return None;
     }
     let named: BTreeSet<_> = own.tools.iter().map(|tool| &tool.name).collect();
@@ -41,6 +44,8 @@ pub fn names(own: &Member, all: &[Member]) -> Option<Names> {
     let (state, evidence) = if !collisions.is_empty() {
         let each = collisions.iter().map(|it| format!("{} also has {}", it.server, listing(&it.tools)));
         (State::Fail, format!("{}.", each.collect::<Vec<_>>().join("; ")))
+    } else if others.is_empty() {
+        (State::Open, "No other review is left to compare it with.".to_owned())
     } else if !unseen.is_empty() {
         (State::Open, format!("No name is shared so far, but the whole list of {unseen} was not seen."))
     } else {

@@ -5,6 +5,7 @@ mod exposure;
 
 use recount_base::Time;
 
+pub(crate) use self::collisions::ITEM;
 pub use self::collisions::{Collision, Names, names};
 pub use self::exposure::{Exposure, exposures};
 use crate::decision::{Outcome, Standing, ToolStatus, assess};

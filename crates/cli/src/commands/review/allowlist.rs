@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use recount_allowlist::{Allowlist, Grant};
+use recount_review::together::{Member, exposures};
 
 use super::files::{self, Common, read_all};
 use crate::commands::log::signing_key;
@@ -38,7 +39,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (at, mut allowed) = (args.common.clock.now(), Vec::new());
-    for opened in read_all(&args.reviews)? {
+    let reviews = read_all(&args.reviews)?;
+    for opened in &reviews {
         match recount_review::allowlist_entry(&opened.review, at) {
             Ok(entry) => allowed.push(entry),
             Err(why) => output::note(&format!("Left out {}: {why}", input::name(&opened.path))),
@@ -66,6 +68,8 @@ pub fn run(args: &Args) -> Result<Status> {
         save::check_free(path, args.force || earlier.is_some())?;
         save::replace(path, &list.to_file())?;
         sheet = summary(path, &list, earlier.as_ref());
+        let members: Vec<_> = reviews.iter().map(|it| Member::new(&it.review, at)).collect();
+        review::exposures(&mut sheet, &exposures(&members));
     }
     match (args.common.format, &args.out) {
         (Format::Json, _) => output::json(&list)?,

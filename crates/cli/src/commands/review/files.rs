@@ -45,6 +45,7 @@ impl Who {
     }
 }
 
+#[derive(Clone)]
 pub struct Opened {
     pub path: PathBuf,
     pub review: Review,
@@ -59,12 +60,21 @@ impl Opened {
     }
 
     pub fn edit(self, edits: &[Edit], who: &Who, at: Time) -> Result<Self> {
+        let edited = self.edited(edits, who, at)?;
+        edited.save_over(&self)?;
+        Ok(edited)
+    }
+
+    /// As it would be after the edits. Nothing is saved.
+    pub fn edited(&self, edits: &[Edit], who: &Who, at: Time) -> Result<Self> {
         let by = who.name(&self.review.intake.owner);
         let text = edit::apply(&self.text, edits, Actor { by: &by, at })
             .with_context(|| input::name(&self.path))?;
-        let review = Review::parse(&text)?;
-        save::update(&self.path, &self.text, &text)?;
-        Ok(Self { review, text, ..self })
+        Ok(Self { path: self.path.clone(), review: Review::parse(&text)?, text })
+    }
+
+    pub fn save_over(&self, earlier: &Self) -> Result<()> {
+        save::update(&self.path, &earlier.text, &self.text)
     }
 
     pub fn json(&self, status: &Status) -> Value {
@@ -105,15 +115,8 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             found.push(path.clone());
             continue;
         }
-        let is_review = |file: &PathBuf| {
-            // One that cannot be read is kept, so that its error is seen.
-            file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
-                && input::text(file).map_or(true, |text| {
-                    text.contains("recount.review/") || text.contains("[intake]")
-                })
-        };
         let before = found.len();
-        found.extend(walk::files(path)?.into_iter().filter(is_review));
+        found.extend(walk::files(path)?.into_iter().filter(|file| is_review(file)));
         ensure!(
             found.len() > before,
             "{} holds no review; `recount review new` starts one",
@@ -121,6 +124,21 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         );
     }
     Ok(found)
+}
+
+/// One that cannot be read counts, so that its error is seen.
+fn is_review(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+        && input::text(file).map_or(true, |text| text.contains("recount.review/") || text.contains("[intake]"))
+}
+
+/// The other reviews in the folder of `path`. Nothing if one of them cannot be read.
+pub fn beside(path: &Path) -> Option<Vec<Opened>> {
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut files: Vec<_> = folder.read_dir().ok()?.flatten().map(|it| it.path()).collect();
+    files.retain(|it| it.file_name() != path.file_name() && it.is_file() && is_review(it));
+    files.sort();
+    files.iter().map(|file| Opened::read(file).ok()).collect()
 }
 
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Opened>> {

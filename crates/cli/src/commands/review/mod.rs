@@ -4,6 +4,7 @@ mod evidence;
 mod export;
 mod files;
 mod intake;
+mod launches;
 mod new;
 mod programme;
 mod recheck;

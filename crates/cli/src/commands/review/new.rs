@@ -1,14 +1,16 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use recount_allowlist::Reach;
 use recount_review::decision::assess;
 use recount_review::edit::{self, Actor, Edit, Reply};
-use recount_review::record::{Auth, Intake};
+use recount_review::record::{Auth, Intake, Review};
+use recount_review::together::{self, Member};
 
 use super::evidence::EvidenceArgs;
 use super::files::{self, Opened, Who, word};
 use super::intake::IntakeArgs;
+use super::launches::Purpose;
 use crate::commands::audit::configs;
 use crate::options::{ClockArgs, Format};
 use crate::status::Status;
@@ -55,7 +57,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let answers = args.answers.as_deref().map(files::answers).transpose()?;
     let (at, by) = (args.clock.now(), args.who.name(&args.owner));
     let target = args.target.trim();
-    let (evidence, entry) = match configs::split_entry(target) {
+    let (mut evidence, entry) = match configs::split_entry(target) {
         Some(_) => args.evidence.gather_entry(target, at).map(|(it, entry)| (it, Some(entry)))?,
         None => (args.evidence.gather(target, at)?, None),
     };
@@ -70,6 +72,7 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     }
     let intake = args.intake.applied_to(intake)?;
+    args.evidence.start(&mut evidence, (&intake.launches, Purpose::New), at)?;
     let leak = entry.as_ref().map_or_else(|| Reply::for_url(target), Reply::for_entry);
     let leak = leak.filter(|_| evidence.subject.is_remote());
     if leak.is_some() {
@@ -88,6 +91,7 @@ pub fn run(args: &Args) -> Result<Status> {
         .collect();
     let actor = Actor { by: &by, at };
     let text = edit::apply(&edit::start(intake, evidence.sources(), actor)?, &edits, actor)?;
+    let text = compared(text, &args.out, actor)?;
     save::check_free(&args.out, args.force)?;
     save::replace(&args.out, &text)?;
     output::note(&format!("Saved the review as {}", input::name(&args.out)));
@@ -98,4 +102,14 @@ pub fn run(args: &Args) -> Result<Status> {
         Format::Text => output::sheet(&review::status(&args.out, &opened.review, &status, false))?,
     }
     Ok(Status::Done)
+}
+
+/// With its tools' names held against those of the reviews that it joins.
+fn compared(text: String, out: &Path, actor: Actor) -> Result<String> {
+    let (own, others) = (Review::parse(&text)?, files::beside(out).unwrap_or_default());
+    let others: Vec<_> = others.iter().map(|it| Member::new(&it.review, actor.at)).collect();
+    Ok(match together::names(&Member::new(&own, actor.at), &others) {
+        Some(names) => edit::apply(&text, &[Edit::Names(&names)], actor)?,
+        None => text,
+    })
 }
