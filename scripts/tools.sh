@@ -162,6 +162,12 @@ need_test_packages() {
   fi
 }
 
+need_sandbox() {
+  [[ $(uname) != Linux ]] || have bwrap || from_debian bubblewrap ||
+    { from_conda bubblewrap bubblewrap && link "$cache/conda-bubblewrap" bwrap; } ||
+    fail "bubblewrap is needed; install it, or install micromamba so that ./dev can"
+}
+
 need_browser() {
   PATH=$PATH:/usr/sbin
   [[ -n ${RECOUNT_CHROMIUM:-} ]] || have chromium || from_debian chromium ||

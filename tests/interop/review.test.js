@@ -11,6 +11,7 @@ import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { connect } from "./support/guard.js";
+import { Mirror } from "./support/mirror.js";
 import { BINARY, ROOT, run } from "./support/recount.js";
 
 const NAME = "@modelcontextprotocol/server-filesystem";
@@ -21,21 +22,6 @@ after(() => fs.rmSync(scratch, { recursive: true }));
 
 /** @param {string} file */
 const read = (file) => fs.readFileSync(file, "utf8");
-
-/** Answers as a package registry for the installed release, and as an OSV that knows nothing. */
-async function sources() {
-  const lock = JSON.parse(read(path.join(ROOT, "tests/package-lock.json")));
-  const { version, integrity } = lock.packages[`node_modules/${NAME}`];
-  const release = { name: NAME, version, dist: { integrity, tarball: `https://files.example/server-${version}.tgz` } };
-  const packument = { name: NAME, "dist-tags": { latest: version }, versions: { [version]: release } };
-  const server = http.createServer((request, response) => {
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify(request.method === "POST" ? {} : packument));
-  });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  const url = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
-  return `--loopback-only --npm-registry ${url} --osv ${url}`;
-}
 
 test("the guide leads to a gate and a guard, and a changed description is withheld and fails the re-check", async () => {
   // A copy of the server that can be changed, with its dependencies one folder up.
@@ -52,8 +38,9 @@ test("the guide leads to a gate and a guard, and a changed description is withhe
   /** @param {string} language */
   const blocks = (language) => guide.split("```" + language + "\n").slice(1).map((rest) => rest.split("```")[0]);
   fs.writeFileSync(path.join(project, ".mcp.json"), blocks("json")[0]);
-  const prelude = `set -e; cd "$1"; bin=$2
-    recount() { case $2 in new|recheck|refresh) verb=$2; shift 2; "$bin" review "$verb" ${await sources()} "$@";; *) "$bin" "$@";; esac; }\n`;
+  const mirror = await Mirror.start();
+  const prelude = `set -e; cd "$1"; bin=$2; export npm_config_registry=${mirror.variables.npm_config_registry}
+    recount() { case $2 in new|recheck|refresh) verb=$2; shift 2; "$bin" review "$verb" ${mirror.flags.join(" ")} "$@";; *) "$bin" "$@";; esac; }\n`;
   /** @type {(status: number, script: string) => Promise<string>} */
   const shell = async (status, script) => {
     const result = await run("sh", ["-c", prelude + script, "sh", project, BINARY]);
@@ -83,12 +70,13 @@ test("the guide leads to a gate and a guard, and a changed description is withhe
   await client.close();
   assert.deepEqual(shown.sort(), readers.filter((name) => name !== "get_file_info"));
 
-  const changes = await shell(1, recheck);
+  // Outside the sandbox, npx starts the project's changed copy.
+  const changes = await shell(1, recheck.replace("--start", "--start --no-sandbox"));
   assert.match(changes, /get_file_info \/description[^]*and forward/);
   assert.doesNotMatch(changes, /read_text_file|Not checked/);
   await shell(0, exporting);
   await shell(1, gate);
-  await shell(0, recheck.replace("recheck", "refresh"));
+  await shell(0, "recount review refresh reviews/files.toml --start --no-sandbox");
   /** @type {{name: string, class: string | null}[]} */
   const now = JSON.parse(await shell(3, "recount review status reviews --format json")).tools;
   assert.deepEqual(now.filter((tool) => !tool.class).map((tool) => tool.name), ["get_file_info"]);

@@ -3,6 +3,8 @@
 mod audit;
 mod cases;
 mod exports;
+#[cfg(unix)]
+mod folder;
 mod inside;
 mod launch;
 mod published;
