@@ -1,6 +1,8 @@
 //! The `recount` command. It presents, and holds no rule of the method.
 
 mod commands;
+mod credentials;
+mod hosted;
 mod input;
 mod options;
 mod output;

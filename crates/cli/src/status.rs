@@ -37,6 +37,11 @@ impl Status {
             return Self::CouldNotCheck;
         }
         match error.downcast_ref() {
+            Some(recount_login::Error::Refused(_)) => return Self::No,
+            Some(recount_login::Error::Failed(_)) => return Self::CouldNotCheck,
+            _ => {}
+        }
+        match error.downcast_ref() {
             Some(recount_index::Error::Outage { .. }) => Self::No,
             Some(recount_index::Error::Busy(_)) => Self::CouldNotCheck,
             _ => Self::Usage,

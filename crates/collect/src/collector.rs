@@ -278,7 +278,7 @@ impl Job<'_> {
         let mcp = if wide { limits.mcp_wide } else { limits.mcp };
         let bounds = mcp::Bounds { mcp, json: limits.json(), wide };
         let (endpoint, definitions) =
-            mcp::observe(mcp::Target { visit, url, bearer: None }, bounds).await;
+            mcp::observe(mcp::Target { visit, url, credentials: None }, bounds).await;
         let endpoint = Seen::on(visit, endpoint);
         let permit_issuers = self.entry.permit.issuers;
         let search = discovery::Search { visit, endpoint: url, limits, permit_issuers };

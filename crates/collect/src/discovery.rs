@@ -37,6 +37,35 @@ impl Search<'_> {
         Discovery { attempts }
     }
 
+    /// Only the OAuth documents. Of several authorization servers, `issuer` goes first.
+    pub(crate) async fn authorization(
+        &self,
+        observed: &Endpoint,
+        issuer: Option<&str>,
+        is_public: bool,
+    ) -> Vec<DiscoveryAttempt> {
+        let is_oauth = |(kind, _): &(DocumentKind, String)| {
+            matches!(kind, DocumentKind::ResourceMetadata | DocumentKind::ServerMetadata)
+        };
+        let preferring = |mut document: Value| {
+            let servers = document.get_mut("authorization_servers").and_then(Value::as_array_mut);
+            let bare = |name: &str| name.trim_end_matches('/').to_owned();
+            servers.into_iter().for_each(|all| all.sort_by_key(|it| it.as_str().map(bare) != issuer.map(bare)));
+            document
+        };
+        let mut attempts = Vec::new();
+        while let Some((kind, url)) = next_discovery(observed, &attempts, self.limits).filter(is_oauth) {
+            // Its resource metadata, like its authorization server, may be on another host.
+            Url::parse(&url).iter().for_each(|url| self.visit.permit(url));
+            let outcome = match self.fetch(kind, &url, is_public).await {
+                Ok(document) => document.outcome(self.read(kind, &document).map(preferring)),
+                Err(fault) => Outcome::Failed(fault),
+            };
+            attempts.push(DiscoveryAttempt { kind, url, outcome });
+        }
+        attempts
+    }
+
     async fn fetch(
         &self,
         kind: DocumentKind,

@@ -1,6 +1,6 @@
 //! The collector: all of Recount's network access. It records what anyone could see as receipts,
-//! and knows no weights and no states. It calls no tool, and only a private [`capture`] runs a
-//! command or sends a credential. The guard's [`client::relay`] carries a user's own
+//! and knows no weights and no states. It calls no tool, and only a private [`capture`] or a
+//! [`login`] runs a command or sends a credential. The guard's [`client::relay`] carries a user's own
 //! conversation, and makes no receipt.
 
 mod advisories;
@@ -15,6 +15,7 @@ pub mod first_engine;
 mod health;
 mod inside;
 mod listing;
+pub mod login;
 mod mcp;
 mod package;
 mod pages;

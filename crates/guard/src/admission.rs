@@ -19,13 +19,15 @@ pub struct Applicant {
 
 pub enum Target {
     Command { words: Vec<String>, env: Vec<(String, String)> },
-    Url { url: String, headers: Vec<(String, String)> },
+    /// `scopes` are those of the stored login that will be sent, if there is one.
+    Url { url: String, headers: Vec<(String, String)>, scopes: Vec<String> },
 }
 
 /// How near an approval came to fitting. Of several, the nearest explains the refusal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Miss {
     Launch(std::cmp::Reverse<usize>),
+    Scopes,
     Agent,
     Expiry,
 }
@@ -50,6 +52,17 @@ fn objection(allowed: &Allowed, applicant: &Applicant, now: Time) -> Option<(Mis
         let why = format!("this is not the approved launch, as {}", differences.join(", and "));
         return Some((Miss::Launch(std::cmp::Reverse(differences.len())), why));
     }
+    if let Target::Url { scopes, .. } = &applicant.target
+        && !allowed.scopes.is_empty()
+        && let Some(extra) = scopes.iter().find(|scope| !allowed.scopes.contains(*scope))
+    {
+        let why = format!(
+            "its login has the scope {}, which is not approved; run `recount login URL` with a --scope for each of {}",
+            shown(extra),
+            shown(&Vec::from_iter(allowed.scopes.iter().map(String::as_str)).join(", "))
+        );
+        return Some((Miss::Scopes, why));
+    }
     let is_named = applicant.agent.as_ref().is_some_and(|agent| allowed.agents.contains(agent));
     if !is_named && !allowed.agents.is_empty() {
         let agents: Vec<_> = allowed.agents.iter().map(|agent| shown(agent)).collect();
@@ -65,7 +78,7 @@ fn differences(allowed: &Allowed, applicant: &Applicant) -> Vec<String> {
     let target = &applicant.target;
     let invocation = match target {
         Target::Command { words, env } => Invocation::started(words, env.iter().cloned()),
-        Target::Url { url, headers } => Invocation::connected(url, headers.iter().cloned()),
+        Target::Url { url, headers, .. } => Invocation::connected(url, headers.iter().cloned()),
     };
     let invocation = invocation.with_default_registries(&applicant.registries);
     if let Some(differences) = allowed.launch_differences(&invocation) {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::Error;
-use crate::record::{Announced, ListSource};
+use crate::record::{Announced, ListSource, State};
+use crate::sign_in::{AUDIENCE, Shown, SignIn};
 
 /// As for a saved list.
 const MAX_TOOLS: usize = 50_000;
@@ -39,7 +40,13 @@ pub struct Capture {
     #[serde(default, skip_serializing_if = "is_default")]
     pub readings: Vec<Digest>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub audience: Option<AudienceTest>,
+    pub audience: Option<TokenTest>,
+    /// What the server answered in that test.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub audience_answer: Option<String>,
+    /// What was seen of the stored login with which it was listed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sign_in: Option<SignIn>,
     pub complete: bool,
     pub tools: Vec<Value>,
     /// Absent if the list was not seen whole, and empty if the server has none.
@@ -53,12 +60,11 @@ pub struct Capture {
 
 versioned!(Capture, "recount.private-capture", 1);
 
-/// What became of a valid token for another resource, once the right token had been accepted.
+/// What became of a valid token that a server must refuse, once the right one had been accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum AudienceTest {
-    /// With 401.
+pub enum TokenTest {
     Refused,
     Accepted,
     /// Another status, no reply, or a server that lists its tools without any token.
@@ -80,6 +86,8 @@ impl Capture {
             audience,
             complete,
             tools,
+            audience_answer: None,
+            sign_in: None,
             launch: None,
             announced: None,
             prompts: None,
@@ -114,6 +122,28 @@ impl Capture {
 
     pub fn to_file(&self) -> String {
         recount_files::to_json(self)
+    }
+
+    /// What it shows of the identity items. A token that the reviewer gave is the later test of the
+    /// audience, so it decides unless it proved nothing.
+    pub fn identity(&self) -> Vec<Shown> {
+        let mut all = self.sign_in.as_ref().map(SignIn::shown).unwrap_or_default();
+        let Some(test) = self.audience else { return all };
+        let (state, result) = match test {
+            TokenTest::Refused => (State::Pass, "got 401"),
+            TokenTest::Accepted => (State::Fail, "was accepted too"),
+            TokenTest::Inconclusive => (State::Open, "proved nothing either way"),
+        };
+        let answer = self.audience_answer.as_ref().filter(|_| state == State::Open);
+        let evidence = format!(
+            "The test account's token was accepted; the token given as valid for another resource {result}{}.",
+            answer.map(|it| format!(": {it}")).unwrap_or_default()
+        );
+        all.retain(|it| it.item != AUDIENCE || state == State::Open && it.state != State::Open);
+        if all.iter().all(|it| it.item != AUDIENCE) {
+            all.push(Shown { item: AUDIENCE, state, evidence, at: self.at });
+        }
+        all
     }
 
     /// Whether every connection gave the same list. One connection cannot tell.

@@ -18,6 +18,7 @@ pub mod record;
 pub mod report;
 mod rewrite;
 pub mod rubric;
+pub mod sign_in;
 
 pub use error::Error;
 pub use grant::allowlist_entry;

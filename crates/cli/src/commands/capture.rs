@@ -1,23 +1,22 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Result, ensure};
 use recount_base::Time;
-use recount_collect::Cache;
-use recount_collect::capture::{Listed, Local, list_command, list_endpoint, refuses_other_token};
-use recount_collect::client::Client;
+use recount_collect::capture::{Listed, Local, list_command};
 use recount_config::Invocation;
 use recount_definitions::ListKind;
 use recount_identity::ServerId;
 use recount_method::{Fault, Rulebook};
-use recount_review::capture::{AudienceTest, Capture};
-use recount_review::record::{Announced, ListSource, OTHER_LISTS};
+use recount_review::capture::Capture;
+use recount_review::record::{Announced, ListSource, OTHER_LISTS, Review};
 use recount_wording::describe;
-use url::Url;
 
+use crate::credentials::{HeaderArgs, has_login, token, variable};
+use crate::hosted::Hosted;
 use crate::options::{ClockArgs, Format, NetworkArgs, runtime};
-use crate::publications::is_url;
 use crate::status::Status;
-use crate::text::{BAD, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint, review};
+use crate::text::{BAD, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, identity, paint, review};
 use crate::{output, save};
 
 #[derive(clap::Args)]
@@ -41,14 +40,19 @@ pub struct Args {
     network: NetworkArgs,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Private capture")]
 pub struct LiveArgs {
-    /// The environment variable that holds a test account's token
+    #[command(flatten)]
+    headers: HeaderArgs,
+    /// Those that a review stores, for when none is given.
+    #[arg(skip)]
+    stored_headers: BTreeMap<String, String>,
+    /// Do not use the stored login
+    #[arg(long, conflicts_with_all = ["command", "token_env", "header", "other_token_env"])]
+    anonymous: bool,
+    /// The variable that holds a valid token for another resource, to test audience binding
     #[arg(long, value_name = "NAME", conflicts_with = "command")]
-    pub token_env: Option<String>,
-    /// One that holds a valid token for another resource, to test audience binding
-    #[arg(long, value_name = "NAME", requires = "token_env")]
     other_token_env: Option<String>,
     /// Pass this environment variable on to the command (repeatable)
     #[arg(long, value_name = "NAME", requires = "command")]
@@ -111,18 +115,8 @@ fn summary(capture: &Capture, args: &Args) -> Sheet {
         }
         None => sheet.field("Stable list", NOTICE, "not checked"),
     }
-    match capture.audience {
-        Some(AudienceTest::Refused) => {
-            sheet.field("Audience binding", GOOD, "the other resource's token got 401")
-        }
-        Some(AudienceTest::Accepted) => {
-            sheet.field("Audience binding", BAD, "the other resource's token was accepted")
-        }
-        Some(AudienceTest::Inconclusive) => {
-            sheet.field("Audience binding", NOTICE, "unknown: no 401, or anyone may list the tools")
-        }
-        None => {}
-    }
+    capture.sign_in.iter().for_each(|seen| identity::sign_in(&mut sheet, seen));
+    identity::results(&mut sheet, &capture.identity());
     sheet.heading("Next");
     match &args.out {
         Some(path) => {
@@ -149,8 +143,8 @@ impl LiveArgs {
         network: &NetworkArgs,
         at: Time,
     ) -> Result<Result<Capture, Fault>> {
-        let (limits, runtime) = (&Rulebook::current().method().limits, runtime()?);
         let Some(url) = url.filter(|_| self.command.is_empty()) else {
+            let (limits, runtime) = (&Rulebook::current().method().limits, runtime()?);
             ensure!(
                 !self.command.is_empty(),
                 "a token is for a remote server; give a local one's command after `--`"
@@ -166,8 +160,7 @@ impl LiveArgs {
             output::note(
                 "warning: this runs the server's code with your permissions. Use a sandbox for code that you do not trust yet.",
             );
-            let capture = self
-                .repeat(ListSource::Command, at, || runtime.block_on(list_command(&local, limits)));
+            let capture = repeat(self.connections, ListSource::Command, at, || runtime.block_on(list_command(&local, limits)));
             // What --env passes on is treated as a secret everywhere.
             let hidden = self.env.iter().map(|name| (name.clone(), "{{secret}}".to_owned()));
             let launch = Invocation::started(&self.command, hidden).record();
@@ -177,46 +170,49 @@ impl LiveArgs {
                 ..capture
             }));
         };
-        ensure!(is_url(url), "expected a server's URL; put `--` before a command");
-        let subject: ServerId = url.parse()?;
-        let url = Url::parse(url).map_err(|error| anyhow!("the URL is not valid: {error}"))?;
-        let client = Client::new(network.network()?, Cache::none())?;
-        let own = self.token_env.as_deref().map(|name| token("--token-env", name)).transpose()?;
-        let other = self
-            .other_token_env
-            .as_deref()
-            .map(|name| token("--other-token-env", name))
-            .transpose()?;
-        ensure!(
-            other.is_none() || other != own,
-            "the two tokens are the same; the second must be issued for another resource"
-        );
-        let is_private = own.is_some() || recount_secrets::redact_url(url.as_str()).had_secret;
-        let source = if is_private { ListSource::TestAccount } else { ListSource::Public };
-        let capture = self.repeat(source, at, || {
-            runtime.block_on(list_endpoint(&client, &url, own.as_deref(), limits))
-        });
-        Ok(capture.map(|capture| {
-            let audience = other.map(|other| {
-                match runtime.block_on(refuses_other_token(&client, &url, &other, limits)) {
-                    Some(true) => AudienceTest::Refused,
-                    Some(false) => AudienceTest::Accepted,
-                    None => AudienceTest::Inconclusive,
-                }
-            });
-            let header =
-                own.as_ref().map(|_| ("Authorization".to_owned(), "{{secret}}".to_owned()));
-            let launch = Some(Invocation::connected(&subject.to_string(), header).record());
-            Capture { subject: Some(subject), launch, audience, ..capture }
-        }))
+        let other = self.other_token_env.as_deref();
+        let hosted = Hosted {
+            url: url.to_owned(),
+            headers: if self.headers.is_given() { self.headers.headers()? } else { self.stored_headers.clone() },
+            anonymous: self.anonymous,
+            other_token: other.map(|name| token("--other-token-env", name)).transpose()?,
+            connections: self.connections,
+        };
+        hosted.capture(network, at)
     }
 
-    fn repeat(
-        &self,
-        source: ListSource,
-        at: Time,
-        list: impl Fn() -> Result<Listed, Fault>,
-    ) -> Result<Capture, Fault> {
+    /// Whether a flag gives a credential, which is for one server.
+    pub fn gives_credential(&self) -> bool {
+        self.headers.is_given() || self.other_token_env.is_some()
+    }
+
+    /// Whether there is a credential to send to this endpoint.
+    pub fn has_credential(&self, url: Option<&str>) -> bool {
+        let is_stored = || !self.stored_headers.is_empty() || url.is_some_and(has_login);
+        self.gives_credential() || !self.anonymous && is_stored()
+    }
+
+    /// For listing the tools as the review saw them: a login that was made since could show more.
+    /// Its stored headers name variables of this machine, so they are sent only if the user asks.
+    pub fn as_reviewed(&self, review: &Review, sends_stored_headers: bool) -> Self {
+        let was_public = review.snapshot.list.as_ref().is_some_and(|it| it.source == ListSource::Public);
+        let anonymous = self.anonymous || was_public && !self.gives_credential();
+        let stored_headers = Some(review.stored_headers()).filter(|_| sends_stored_headers && !anonymous);
+        Self { anonymous, stored_headers: stored_headers.unwrap_or_default(), ..self.clone() }
+    }
+
+    pub fn explain(&self, fault: &Fault) -> String {
+        let remedy = if self.command.is_empty() { "" } else { "; see --show-stderr, --env and --timeout" };
+        format!("Could not list the tools: {}{remedy}", describe(fault))
+    }
+}
+
+pub fn repeat(
+    connections: u32,
+    source: ListSource,
+    at: Time,
+    list: impl Fn() -> Result<Listed, Fault>,
+) -> Result<Capture, Fault> {
         let mut first = list()?;
         first
             .cut_short
@@ -225,7 +221,7 @@ impl LiveArgs {
         let digest = |listed: &Listed| {
             listed.cut_short.is_none().then(|| recount_definitions::list_digest(&listed.tools))
         };
-        let later = (1..self.connections).map(|_| digest(&list().ok()?));
+        let later = (1..connections).map(|_| digest(&list().ok()?));
         let readings =
             std::iter::once(digest(&first)).chain(later).map_while(|digest| digest).collect();
         let capture = Capture::new(source, first.tools, first.cut_short.is_none(), at);
@@ -240,39 +236,3 @@ impl LiveArgs {
             ..capture
         })
     }
-
-    pub fn explain(&self, fault: &Fault) -> String {
-        let remedy = match (fault.reason == recount_method::Reason::LoginRequired, &self.token_env)
-        {
-            _ if !self.command.is_empty() => "; see --show-stderr, --env and --timeout",
-            (true, Some(_)) => {
-                "; the token was refused, so check that it is current and for this server"
-            }
-            (true, None) => "; pass a test account's token with --token-env",
-            _ => "",
-        };
-        format!("Could not list the tools: {}{remedy}", describe(fault))
-    }
-}
-
-/// The name is never repeated, since people paste the secret itself here.
-fn variable(flag: &str, name: &str) -> Result<String> {
-    ensure!(
-        !name.is_empty() && !name.contains('='),
-        "{flag} takes the name of an environment variable, not a value"
-    );
-    std::env::var(name).ok().with_context(|| {
-        format!(
-            "the variable that {flag} names is not set; export it, and give its name without `$`"
-        )
-    })
-}
-
-fn token(flag: &str, name: &str) -> Result<String> {
-    let value = variable(flag, name)?;
-    let token = value.trim().trim_start_matches("Bearer ").trim();
-    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-        bail!("the variable that {flag} names is empty, or holds more than a token");
-    }
-    Ok(token.to_owned())
-}

@@ -1,7 +1,7 @@
 //! A file for each command: its flags as `Args`, and `run`.
 
 mod audit;
-mod capture;
+pub mod capture;
 mod catalog;
 mod check;
 mod collect;
@@ -14,6 +14,7 @@ mod guard;
 mod hash;
 mod inspect;
 mod log;
+mod login;
 mod merge;
 mod provenance;
 mod publish;
@@ -43,6 +44,10 @@ pub enum Command {
     Guard(guard::Args),
     /// List a server's tools privately: with a test account, or by starting it
     Capture(capture::Args),
+    /// Sign in to a hosted server, for `capture`, `review` and `guard`
+    Login(login::Args),
+    /// Revoke and remove a login
+    Logout(login::LogoutArgs),
     /// Recompute a publication or a dossier from its receipts
     Verify(verify::Args),
     /// Verify a Sigstore bundle: who signed a file, and from which source
@@ -88,6 +93,8 @@ impl Command {
             Self::Review(args) => review::run(&args),
             Self::Guard(args) => guard::run(&args),
             Self::Capture(args) => capture::run(&args),
+            Self::Login(args) => login::run(&args),
+            Self::Logout(args) => login::logout(&args),
             Self::Verify(args) => verify::run(&args),
             Self::Provenance(args) => provenance::run(&args),
             Self::Score(args) => score::run(&args),

@@ -5,6 +5,7 @@ pub mod assessment;
 pub mod audit;
 pub mod changes;
 pub mod findings;
+pub mod identity;
 pub mod inside;
 pub mod review;
 pub mod scorecard;

@@ -184,13 +184,25 @@ pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
     } else {
         "Next"
     });
+    let is_untested = review.snapshot.sign_in.as_ref().is_none_or(|it| it.audience.is_none());
+    let is_open = status.items.iter().any(|it| it.id == "audience_binding" && it.state == State::Open);
+    if review.intake.auth == Some(Auth::Oauth) && is_untested && is_open {
+        sheet.labelled("  - ", 4, PLAIN, "Sign in with a test account, and take a new snapshot with it.");
+        command(sheet, 4, &format!("login {} --test-identity", quoted(&review.intake.subject.to_string())));
+        command(sheet, 4, &format!("review refresh {file}"));
+    }
     let mut step = |text: &str, verb: &str, rest: &str| {
         sheet.labelled("  - ", 4, PLAIN, text);
         if !verb.is_empty() {
             command(sheet, 4, format!("review {verb} {file} {rest}").trim_end());
         }
     };
-    let capture = if review.intake.subject.is_remote() { "--token-env NAME" } else { "-- COMMAND" };
+    let capture = match &review.snapshot {
+        _ if !review.intake.subject.is_remote() => "-- COMMAND",
+        seen if seen.sign_in.is_some() || review.intake.auth == Some(Auth::Oauth) => "",
+        _ if review.intake.auth == Some(Auth::Key) => "--header NAME=ENV",
+        _ => "--token-env NAME",
+    };
     let again = if review
         .snapshot
         .list

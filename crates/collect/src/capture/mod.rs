@@ -19,6 +19,7 @@ use url::Url;
 
 pub use self::process::{Local, Process};
 use crate::client::{Client, Permits};
+use crate::login::{Credentials, blanked};
 use crate::mcp;
 use crate::mcp::{Bounds, Pipes};
 
@@ -79,18 +80,18 @@ fn relay(errors: impl Read + Send + 'static, secrets: Vec<String>) -> mpsc::Rece
     ended
 }
 
-/// Lists an endpoint's tools on a new connection. The token goes to that origin alone: no redirect
-/// is followed, and no discovery document is fetched.
+/// Lists an endpoint's tools on a new connection. The credentials go to that origin alone: no
+/// redirect is followed, and no discovery document is fetched.
 pub async fn list_endpoint(
     client: &Client,
     url: &Url,
-    token: Option<&str>,
+    credentials: &Credentials,
     limits: &Limits,
 ) -> Result<Listed, Fault> {
     let visit = client.visit(Permits::default().with_host_of(url));
-    let target = mcp::Target { visit: &visit, url, bearer: token };
+    let target = mcp::Target { visit: &visit, url, credentials: Some(credentials) };
     let (mut endpoint, definitions) = mcp::observe(target, wide(limits)).await;
-    let secrets = secrets(token);
+    let secrets = credentials.secrets();
     let readings = std::mem::take(&mut endpoint.lists);
     let opening = endpoint.opening.as_result().cloned().map_err(Fault::clone);
     opening.and_then(|opening| listed(opening, readings, definitions, &secrets)).map_err(|fault| {
@@ -98,24 +99,7 @@ pub async fn list_endpoint(
     })
 }
 
-/// Whether an endpoint that has accepted its own token refuses one for another resource. Nothing
-/// if there is no telling: it answered otherwise than with 401, or lists its tools to anyone.
-pub async fn refuses_other_token(
-    client: &Client,
-    url: &Url,
-    token: &str,
-    limits: &Limits,
-) -> Option<bool> {
-    let is_refusal = |fault: Fault| fault.reason == Reason::LoginRequired;
-    match list_endpoint(client, url, Some(token), limits).await {
-        Err(fault) => is_refusal(fault).then_some(true),
-        Ok(_) => {
-            list_endpoint(client, url, None, limits).await.is_err_and(is_refusal).then_some(false)
-        }
-    }
-}
-
-fn wide(limits: &Limits) -> Bounds {
+pub(crate) fn wide(limits: &Limits) -> Bounds {
     Bounds { mcp: limits.mcp_wide, json: limits.json(), wide: true }
 }
 
@@ -156,10 +140,6 @@ fn listed(
         tools: tools.into_iter().map(|tool| scrubbed(tool, secrets)).collect(),
         cut_short: fault,
     })
-}
-
-fn blanked(text: &str, secrets: &[String]) -> String {
-    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "REDACTED"))
 }
 
 fn scrubbed(value: Value, secrets: &[String]) -> Value {

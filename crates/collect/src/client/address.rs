@@ -105,7 +105,7 @@ impl Rule {
 }
 
 /// Whether the URL names this machine in so many words.
-pub(crate) fn is_loopback_host(url: &url::Url) -> bool {
+pub fn is_loopback_host(url: &url::Url) -> bool {
     url.host().and_then(|host| Zone::of_host(&host)) == Some(Zone::Loopback)
 }
 

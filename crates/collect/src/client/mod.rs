@@ -36,13 +36,14 @@ mod tls;
 mod tries;
 mod visit;
 
-pub(crate) use self::address::is_loopback_host;
+pub use self::address::is_loopback_host;
 pub use self::cache::Cache;
 pub(crate) use self::compute::compute;
 pub use self::document::Document;
 pub(crate) use self::faults::{cut_short, recordable};
 pub use self::github::GithubToken;
 pub(crate) use self::guessed::instead;
+pub(crate) use self::lock::lock;
 pub use self::network::{BadResolve, Network, Patience, Reach, Resolve, SetupError};
 pub(crate) use self::pace::Pace;
 pub(crate) use self::permits::GITHUB_RAW;

@@ -61,6 +61,11 @@ impl Request {
             .header(CONTENT_TYPE, "application/json")
     }
 
+    /// Never sent a second time, whatever becomes of it.
+    pub(crate) fn post_once(url: Url, body: String, limits: ReplyLimits) -> Self {
+        Self { method: Method::POST, body: Some(body), repeatable: false, ..Self::get(url, limits) }
+    }
+
     pub(crate) fn delete(url: Url, limits: ReplyLimits) -> Self {
         Self { method: Method::DELETE, repeatable: false, ..Self::get(url, limits) }
     }
@@ -172,6 +177,17 @@ impl Request {
     /// Shortens the time limit.
     pub(crate) fn within(self, time: Duration) -> Self {
         Self { time: self.time.min(time), ..self }
+    }
+
+    /// Adds those of these headers that it does not have.
+    pub(crate) fn headers(mut self, mut headers: HeaderMap) -> Self {
+        headers.extend(std::mem::take(&mut self.headers));
+        Self { headers, ..self }
+    }
+
+    pub(crate) fn query(mut self, name: &str, value: &str) -> Self {
+        self.url.query_pairs_mut().append_pair(name, value);
+        self
     }
 
     /// A value that no header can hold is left out.

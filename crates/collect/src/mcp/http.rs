@@ -11,6 +11,7 @@ use url::Url;
 use super::rpc::{Answer, find_answer};
 use crate::client::{Reply, Request, Visit, cut_short};
 use crate::events::{Event, EventParser};
+use crate::login::Credentials;
 
 pub(super) const REVISION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 /// Only headers that hold no per-request value.
@@ -33,20 +34,20 @@ pub(crate) struct Target<'a> {
     pub(crate) visit: &'a Visit,
     pub(crate) url: &'a Url,
     /// Never set for an index.
-    pub(crate) bearer: Option<&'a str>,
+    pub(crate) credentials: Option<&'a Credentials>,
 }
 
 impl Target<'_> {
     pub(super) async fn open(&self, request: Request) -> Result<Reply, Fault> {
-        match self.bearer {
-            Some(token) => self.visit.open(request.authorization(&format!("Bearer {token}"))).await,
+        match self.credentials {
+            Some(credentials) => credentials.send(request, |it| self.visit.open(it)).await,
             None => self.visit.open(request).await,
         }
     }
 
     pub(super) fn secrets<'a>(&'a self, session: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-        let secrets = self.bearer.into_iter().chain(session);
-        secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).map(str::to_owned).collect()
+        let session = session.into_iter().filter(|id| id.len() >= SHORTEST_SECRET).map(str::to_owned);
+        self.credentials.into_iter().flat_map(Credentials::secrets).chain(session).collect()
     }
 }
 

@@ -31,7 +31,7 @@ impl Guarded {
             match option {
                 "--url" if url.is_none() => url = Some(value.to_owned()),
                 "--token-env" => headers.push(("Authorization".into(), "Bearer ", value.into())),
-                "--header-env" => {
+                "--header" | "--header-env" => {
                     let (name, variable) = value.split_once('=')?;
                     headers.push((name.into(), "", variable.into()));
                 }

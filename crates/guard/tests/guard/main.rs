@@ -44,7 +44,7 @@ fn entry() -> Value {
 fn apply(entries: Value, line: &str, agent: Option<&str>) -> Result<Policy, String> {
     let list = json!({"format": "recount.allowlist/1", "servers": entries}).to_string();
     let target = match line.starts_with("https:") {
-        true => Target::Url { url: line.into(), headers: Vec::new() },
+        true => Target::Url { url: line.into(), headers: Vec::new(), scopes: Vec::new() },
         false => {
             Target::Command { words: line.split(' ').map(String::from).collect(), env: Vec::new() }
         }

@@ -106,7 +106,7 @@ impl Wrapper<'_> {
         }
         if url.is_some() && CLIENT_LOGINS.iter().any(|key| !entry[key].is_null()) {
             return Err(
-                "the client logs in to it, which the guard cannot do; guard a bridge such as mcp-remote instead",
+                "the client logs in to it, and the guard cannot use that login; remove its settings from the entry, and sign in with `recount login URL`",
             );
         }
         let (mut flags, mut inherited) = (Vec::new(), Vec::from_iter(list("env_vars")));
@@ -135,7 +135,7 @@ impl Wrapper<'_> {
             return Ok(edits);
         }
         if launch.headers.is_empty() && flags.is_empty() {
-            self.report.warnings.push(format!("{} is sent no credential. If it needs a login, guard a bridge such as mcp-remote instead.", shown(name)));
+            self.report.warnings.push(format!("{} is sent no credential. If it needs a login, run `recount login URL` as the client's user.", shown(name)));
         }
         let gone = ["bearer_token_env_var", "env_http_headers"]
             .into_iter()

@@ -137,6 +137,11 @@ fn derived(review: &Review, id: &str) -> Option<Observation> {
         {
             (true, "The intake attests that it needs no credential.".to_owned())
         }
+        ("scopes", _) => {
+            let (fits, granted) = snapshot.sign_in.as_ref()?.scopes_within(&intake.scopes);
+            let listed = snapshot.observed.get(id).map(|it| format!(" {}", it.evidence));
+            (fits, granted + &listed.unwrap_or_default())
+        }
         ("resource_metadata", _)
             if intake.auth == Some(Auth::Key) && !snapshot.observed.contains_key(id) =>
         {

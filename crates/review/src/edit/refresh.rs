@@ -8,6 +8,7 @@ use crate::prefill::Sources;
 use crate::recheck::compare;
 use crate::record::{Action, ListSource, OTHER_LISTS, Snapshot, Stage, State};
 use crate::rubric::{Renewal, rubric};
+use crate::sign_in::AUDIENCE;
 
 impl Editor<'_> {
     pub(super) fn refresh(&mut self, sources: &Sources) -> Result<(), Error> {
@@ -111,16 +112,22 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
             new.findings.extend(about);
         }
     }
+    if let Some(earlier) = &old.sign_in {
+        let known = new.sign_in.take().map_or_else(|| earlier.clone(), |it| it.after(earlier));
+        // The audience may have been tested since, with a token that the reviewer gave.
+        known.shown().iter().filter(|it| it.item != AUDIENCE).for_each(|it| new.settle(it));
+        new.sign_in = Some(known);
+    }
     let was_reached = new.score.is_some();
     let same_tools = old.list_hash() == new.list_hash();
     for (id, seen) in &old.observed {
         let stands = match id.as_str() {
             "stable_list" => same_tools || seen.state == State::Fail,
-            "audience_binding" => true,
+            AUDIENCE => true,
             "right_publisher" if seen.state == State::Fail => new.advisories.is_none(),
             _ => !was_reached,
         };
-        let is_settled = new.observed.get(id).is_some_and(|now| now.state != State::Open);
+        let is_settled = new.observed.get(id).is_some_and(|now| now.state != State::Open || seen.state == State::Open);
         if stands && !is_settled {
             new.observed.insert(id.clone(), seen.clone());
         }

@@ -5,10 +5,23 @@ use recount_base::{Digest, Time};
 use recount_wording::{Title, visible};
 
 use crate::record::{Finding, Observation, Snapshot, State};
+use crate::sign_in::Shown;
 
 impl Snapshot {
     pub(super) fn observe(&mut self, item: &str, state: State, evidence: &str, at: Time) {
         self.observed.insert(item.to_owned(), Observation { state, evidence: line(evidence), at });
+    }
+
+    /// A failure that the metadata shows stands, and a lead never replaces a result.
+    pub(crate) fn settle(&mut self, shown: &Shown) {
+        let stands = self.observed.get(shown.item).is_some_and(|seen| match seen.state {
+            State::Fail => true,
+            State::Open => false,
+            _ => shown.state == State::Open,
+        });
+        if !stands {
+            self.observe(shown.item, shown.state, &shown.evidence, shown.at);
+        }
     }
 }
 

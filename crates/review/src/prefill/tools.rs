@@ -8,14 +8,16 @@ use recount_method::Rulebook;
 use serde_json::{Value, json};
 
 use super::entries::{finding, from_core};
-use crate::capture::{AudienceTest, Capture};
+use crate::capture::Capture;
 use crate::record::{ListSource, OTHER_LISTS, Offer, Snapshot, State, Tool, ToolList};
+use crate::sign_in::named_headers;
 
 pub(super) fn read(capture: &Capture, snapshot: &mut Snapshot) {
     let opened = capture.protocol.is_some();
     let instructions = capture.instructions.clone().or(opened.then(String::new));
     let mut seen = list(capture.source, capture.at, capture.complete, instructions, &capture.tools);
     seen.announced.clone_from(&capture.announced);
+    seen.headers = capture.launch.iter().flat_map(named_headers).collect();
     let others = capture.others();
     add_offers(&mut seen, |kind| others.get(&kind).copied());
     snapshot.list = Some(seen);
@@ -35,17 +37,8 @@ pub(super) fn read(capture: &Capture, snapshot: &mut Snapshot) {
             capture.at,
         );
     }
-    if let Some(test) = capture.audience {
-        let (state, result) = match test {
-            AudienceTest::Refused => (State::Pass, "got 401"),
-            AudienceTest::Accepted => (State::Fail, "was accepted too"),
-            AudienceTest::Inconclusive => (State::Open, "proved nothing either way"),
-        };
-        let evidence = format!(
-            "The test account's token was accepted; the token given as valid for another resource {result}."
-        );
-        snapshot.observe("audience_binding", state, &evidence, capture.at);
-    }
+    snapshot.sign_in.clone_from(&capture.sign_in);
+    capture.identity().iter().for_each(|shown| snapshot.settle(shown));
 }
 
 pub(super) fn list(
@@ -105,6 +98,7 @@ pub(super) fn list(
         findings,
         tools,
         announced: None,
+        headers: Default::default(),
         offers: Default::default(),
     }
 }

@@ -17,6 +17,7 @@ use crate::error::Error;
 pub use crate::intake::{Auth, Intake, Operator, Transport};
 use crate::outcome::Outcome;
 use crate::rubric::{Domain, Reuse, rubric};
+use crate::sign_in::named_headers;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -225,6 +226,14 @@ impl Review {
 
     pub(crate) fn allowed_tools(&self) -> impl Iterator<Item = (&str, &Classing)> {
         self.classed_tools().filter(|(_, classing)| classing.allowed)
+    }
+
+    /// The headers with which its tools can be listed again, as `${NAME}` for each secret. They are
+    /// those of the capture, or else of a recorded launch.
+    pub fn stored_headers(&self) -> BTreeMap<String, String> {
+        let listed = self.snapshot.list.iter().map(|list| list.headers.clone());
+        let launched = self.intake.launches.iter().map(|launch| named_headers(launch).collect());
+        listed.chain(launched).find(|headers: &BTreeMap<_, _>| !headers.is_empty()).unwrap_or_default()
     }
 
     /// Why a finding was dismissed. A dismissal without a reason does not count.

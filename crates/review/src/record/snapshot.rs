@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::offers::{self, Announced, Offers, as_text, from_text};
 use super::state::State;
+use crate::sign_in::SignIn;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -39,6 +40,9 @@ pub struct Snapshot {
     /// The scopes that it asks for or lists. Absent if they were not seen.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scopes: Option<BTreeSet<String>>,
+    /// What a sign-in showed. Absent if there was none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sign_in: Option<SignIn>,
     /// The advisories and incidents that concern it. Absent if no source was read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub advisories: Option<BTreeSet<String>>,
@@ -90,6 +94,9 @@ pub struct ToolList {
     pub instructions: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub announced: Option<Announced>,
+    /// The headers that it was listed with. Each names the variable that held its value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub headers: BTreeMap<String, String>,
     /// Its prompts, resources and resource templates. A list that was not seen whole is absent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub offers: Offers,
@@ -133,6 +140,7 @@ impl Snapshot {
             protocol: None,
             login_required: false,
             scopes: None,
+            sign_in: None,
             advisories: None,
             observed: BTreeMap::new(),
             findings: Vec::new(),

@@ -13,11 +13,13 @@ use anyhow::{Context as _, Result, ensure};
 use rand_core::RngCore as _;
 use recount_base::Time;
 use recount_guard::{Applicant, Session, Settings, Target};
+use url::Url;
 
 use self::journal::Journal;
 pub use self::source::TrustArgs;
 use self::source::{Refusal, Source};
 use self::upstream::Upstream;
+use crate::credentials::{self, HeaderArgs};
 use crate::options::{ClockArgs, NetworkArgs};
 use crate::publications::is_url;
 use crate::status::Status;
@@ -56,12 +58,8 @@ pub struct Args {
         hide_env_values = true
     )]
     mirror: Vec<String>,
-    /// The environment variable that holds a remote server's bearer token
-    #[arg(long, value_name = "NAME", conflicts_with = "command")]
-    token_env: Option<String>,
-    /// Send a header whose value is in an environment variable (repeatable)
-    #[arg(long, value_name = "HEADER=NAME", conflicts_with = "command")]
-    header_env: Vec<String>,
+    #[command(flatten)]
+    headers: HeaderArgs,
     #[command(flatten)]
     network: NetworkArgs,
     /// A remote server's URL; for a local one, give its command after `--`
@@ -98,7 +96,7 @@ pub fn run(args: &Args) -> Result<Status> {
         journal = Some(Journal::open(args.log.as_deref())?);
         let mut source = Source::new(&args.allowlist, &args.trust, &args.network)?;
         let policy = source.policy(&applicant)?;
-        let upstream = Upstream::start(&applicant.target, &args.network, &events)?;
+        let upstream = Upstream::start(&applicant.target, &args.headers, &args.network, &events)?;
         source.watch(applicant, policy.clone(), events.clone());
         Ok((policy, upstream))
     };
@@ -125,26 +123,9 @@ impl Args {
             return Ok(Target::Command { words: self.command.clone(), env: env.collect() });
         };
         ensure!(is_url(url), "expected a server's URL; put `--` before a command");
-        let mut headers = Vec::new();
-        if let Some(name) = &self.token_env {
-            let token = variable("--token-env", name)?;
-            let token = token.trim_start_matches("Bearer ");
-            headers.push(("Authorization".to_owned(), format!("Bearer {token}")));
-        }
-        for pair in &self.header_env {
-            let (header, name) = pair
-                .split_once('=')
-                .context("--header-env takes HEADER=NAME, where NAME is an environment variable")?;
-            headers.push((header.to_owned(), variable("--header-env", name)?));
-        }
-        Ok(Target::Url { url: url.clone(), headers })
+        let (address, named) = (Url::parse(url).context("the server's URL is not valid")?, self.headers.headers()?);
+        let login = credentials::login_for(&address, &named, None)?;
+        let scopes = login.iter().flat_map(|(_, it)| it.seen.rights()).cloned().collect();
+        Ok(Target::Url { url: url.clone(), headers: credentials::expanded(&named)?, scopes })
     }
-}
-
-/// The name is never repeated, since people paste the secret itself here.
-fn variable(flag: &str, name: &str) -> Result<String> {
-    let value = std::env::var(name).ok().map(|value| value.trim().to_owned());
-    value.with_context(|| {
-        format!("the variable that {flag} names is not set; set it in the client's entry")
-    })
 }

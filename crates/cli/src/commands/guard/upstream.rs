@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result};
 use recount_collect::Cache;
 use recount_collect::capture::Process;
 use recount_collect::client::Client;
-use recount_collect::client::relay::{Endpoint, Order, Post, header_map, relay};
+use recount_collect::client::relay::{Endpoint, Order, Post, relay};
 use recount_guard::{MAX_MESSAGE_BYTES, Outgoing, Target, is_response};
 use recount_secrets::shown;
 use tokio::runtime::Runtime;
@@ -18,7 +18,11 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use url::Url;
 
 use super::pump::{Event, read_lines};
+use crate::credentials::{self, HeaderArgs};
 use crate::options::NetworkArgs;
+
+/// How long a refresh that has begun is waited for at the end, since its new token must be kept.
+const REFRESH_TIME: Duration = Duration::from_secs(20);
 
 pub enum Upstream {
     /// Its input is written by a thread, so that a server that has stopped reading blocks nothing.
@@ -40,12 +44,13 @@ pub fn runtime() -> Result<Runtime> {
 impl Upstream {
     pub fn start(
         target: &Target,
+        headers: &HeaderArgs,
         network: &NetworkArgs,
         events: &SyncSender<Event>,
     ) -> Result<Self> {
         match target {
             Target::Command { words, .. } => Self::child(words, events.clone()),
-            Target::Url { url, headers } => Self::remote(url, headers, network, events.clone()),
+            Target::Url { url, .. } => Self::remote(url, headers, network, events.clone()),
         }
     }
 
@@ -73,23 +78,19 @@ impl Upstream {
 
     fn remote(
         url: &str,
-        headers: &[(String, String)],
+        headers: &HeaderArgs,
         network: &NetworkArgs,
         events: SyncSender<Event>,
     ) -> Result<Self> {
-        let endpoint = Endpoint {
-            url: Url::parse(url).context("the server's URL is not valid")?,
-            headers: header_map(headers)
-                .context("a header's name or value has a character that HTTP does not allow")?,
-            max_message_bytes: MAX_MESSAGE_BYTES,
-            is_response,
-        };
+        let url = Url::parse(url).context("the server's URL is not valid")?;
         let (client, runtime) = (Client::new(network.network()?, Cache::none())?, runtime()?);
+        let credentials = credentials::for_endpoint(&client, &url, &headers.headers()?, None)?;
+        let endpoint = Endpoint { url, credentials, max_message_bytes: MAX_MESSAGE_BYTES, is_response };
         let (orders, inbox) = unbounded_channel();
         let thread = thread::spawn(move || {
             let hear = move |heard| drop(events.send(Event::Remote(heard)));
             runtime.block_on(relay(client, endpoint, inbox, hear));
-            runtime.shutdown_background();
+            runtime.shutdown_timeout(REFRESH_TIME);
         });
         Ok(Self::Remote { orders, thread })
     }

@@ -27,7 +27,7 @@ use crate::{input, output, releases};
 #[command(next_help_heading = "Evidence")]
 pub struct EvidenceArgs {
     /// A file from `recount capture`, or a saved reply to tools/list
-    #[arg(long, visible_alias = "tools", value_name = "FILE", conflicts_with_all = ["command", "token_env"])]
+    #[arg(long, visible_alias = "tools", value_name = "FILE", conflicts_with_all = ["command", "token_env", "header"])]
     capture: Option<PathBuf>,
     /// A saved dossier, in place of collecting the public evidence
     #[arg(long, value_name = "FILE")]
@@ -65,7 +65,7 @@ impl EvidenceArgs {
     pub fn names_one_server(&self) -> bool {
         self.capture.is_some()
             || self.dossier.is_some()
-            || self.live.token_env.is_some()
+            || self.live.gives_credential()
             || !self.live.command.is_empty()
     }
 
@@ -184,7 +184,7 @@ impl EvidenceArgs {
         let lists_publicly =
             !is_saved && dossier.as_ref().and_then(|it| it.list(ListKind::Tools)).is_some();
         let is_private =
-            self.live.token_env.is_some() || !self.live.command.is_empty() || secret_url.is_some();
+            self.live.has_credential(endpoint.map(Endpoint::url).filter(|_| !self.collector.network.offline)) || !self.live.command.is_empty() || secret_url.is_some();
         if capture.is_none() && (is_private || lists_publicly) {
             let url = secret_url.or(endpoint.map(Endpoint::url));
             match self.live.capture(url, &self.collector.network, at)? {

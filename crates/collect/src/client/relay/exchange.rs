@@ -29,8 +29,10 @@ pub(super) struct Failure {
 
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
-        let why =
-            format!("the server gave no answer: {}", describe(&faults::discreet(fault, true)));
+        let why = match fault {
+            Fault { reason: Reason::LoginRequired, detail: Some(why) } => why,
+            _ => format!("the server gave no answer: {}", describe(&faults::discreet(fault, true))),
+        };
         Self { why, body: Vec::new() }
     }
 }
@@ -83,9 +85,12 @@ impl Relay {
 
     async fn refusal(&self, response: Response) -> Failure {
         let status = response.status().as_u16();
+        if let Some(refusal) = self.endpoint.credentials.refusal_in(&response) {
+            let why = format!("the server answered {}", self.endpoint.credentials.advice(&refusal));
+            return Failure { why, body: Vec::new() };
+        }
         let remedy = match status {
             300..=399 => "; the guard follows no redirect, so review the address that it leads to",
-            401 | 403 => "; check the credential that --token-env or --header-env gives",
             _ => "",
         };
         if status == 404 && lock(&self.state).session.take().is_some() {
@@ -106,8 +111,7 @@ impl Relay {
         body: Option<&str>,
     ) -> Result<Response, Fault> {
         let mut request = Request::get(url, ReplyLimits { bytes: 0, seconds: 0 }).configured();
-        request.headers = self.endpoint.headers.clone();
-        request.headers.extend(header_map(headers).ok_or(Reason::InvalidReply)?);
+        request.headers = header_map(headers).ok_or(Reason::InvalidReply)?;
         request.headers.extend(lock(&self.state).session.clone().map(|id| (SESSION, id)));
         request = match body {
             Some(_) => request
@@ -117,7 +121,10 @@ impl Relay {
         };
         (request.method, request.body) = (method, body.map(str::to_owned));
         let line = self.line.get_or_try_init(|| self.open_line(&request)).await?;
-        line.send(&request).await.map_err(|error| faults::of_sending(&error, &line.vantage))
+        let send = |request: Request| async move {
+            line.send(&request).await.map_err(|error| faults::of_sending(&error, &line.vantage))
+        };
+        self.endpoint.credentials.send(request, send).await
     }
 
     async fn open_line(&self, request: &Request) -> Result<Line, Fault> {

@@ -18,6 +18,7 @@ use url::Url;
 use super::lines::Line;
 use super::lock::lock;
 use super::shared::Client;
+use crate::login::Credentials;
 
 /// How long later messages wait for the server to accept one that has no answer.
 const ORDERING_TIME: Duration = Duration::from_secs(2);
@@ -54,7 +55,7 @@ pub enum Heard {
 pub struct Endpoint {
     pub url: Url,
     /// The user's own, for every request.
-    pub headers: HeaderMap,
+    pub credentials: Credentials,
     pub max_message_bytes: usize,
     pub is_response: fn(&[u8]) -> bool,
 }
