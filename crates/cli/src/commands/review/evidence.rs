@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use recount_base::Time;
-use recount_collect::ReleaseDiff;
+use recount_collect::{Cache, ReleaseDiff};
 use recount_config::Server;
 use recount_definitions::ListKind;
 use recount_dossier::advisory::IncidentList;
@@ -19,34 +19,45 @@ use recount_wording::describe;
 
 use crate::commands::audit::configs;
 use crate::commands::capture::LiveArgs;
-use crate::options::CollectorArgs;
+use crate::options::{CollectorArgs, runtime};
 use crate::target::TargetArgs;
 use crate::{input, output, releases};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Evidence")]
 pub struct EvidenceArgs {
     /// A file from `recount capture`, or a saved reply to tools/list
-    #[arg(long, visible_alias = "tools", value_name = "FILE", conflicts_with_all = ["command", "token_env"])]
+    #[arg(long, visible_alias = "tools", value_name = "FILE", conflicts_with_all = ["command", "token_env", "header"])]
     capture: Option<PathBuf>,
     /// A saved dossier, in place of collecting the public evidence
     #[arg(long, value_name = "FILE")]
     dossier: Option<PathBuf>,
+    /// Start the stored command, in the sandbox, or send the keys that the stored headers name
+    #[arg(long, conflicts_with_all = ["capture", "command"])]
+    pub start: bool,
     #[command(flatten)]
     lookup: TargetArgs,
     #[command(flatten)]
-    live: LiveArgs,
+    pub live: LiveArgs,
     #[command(flatten)]
-    collector: CollectorArgs,
+    pub collector: CollectorArgs,
 }
 
 pub struct Evidence {
     pub subject: ServerId,
     dossier: Option<Dossier>,
-    capture: Option<Capture>,
+    pub capture: Option<Capture>,
+    /// That of an archive which was not started, as it was not the expected one.
+    pub refused_hash: Option<String>,
 }
 
 impl Evidence {
+    /// The subject, with the version that the registry gave if it names none.
+    pub fn release(&self) -> ServerId {
+        let assessed = self.dossier.as_ref().and_then(|it| ServerId::try_from(&it.subject).ok());
+        assessed.filter(|_| !self.subject.is_exact()).unwrap_or_else(|| self.subject.clone())
+    }
+
     pub fn sources(&self) -> Sources<'_> {
         Sources { dossier: self.dossier.as_ref(), capture: self.capture.as_ref() }
     }
@@ -65,7 +76,7 @@ impl EvidenceArgs {
     pub fn names_one_server(&self) -> bool {
         self.capture.is_some()
             || self.dossier.is_some()
-            || self.live.token_env.is_some()
+            || self.live.gives_credential()
             || !self.live.command.is_empty()
     }
 
@@ -138,6 +149,17 @@ impl EvidenceArgs {
         })
     }
 
+    /// A later version of the package whose evidence was just collected.
+    pub fn newer_release(&self, evidence: &Evidence) -> Result<Option<String>> {
+        let was_reached = self.dossier.is_none() && !evidence.sources().integrity().is_empty();
+        let Some(package) = evidence.subject.package().filter(|_| was_reached) else { return Ok(None) };
+        let collector = self.collector.collector(Rulebook::current(), Cache::none())?;
+        Ok(runtime()?.block_on(collector.newer_release(package)).unwrap_or_else(|fault| {
+            output::note(&format!("Could not look for a newer release: {}", describe(&fault)));
+            None
+        }))
+    }
+
     /// Of the server that a review is about.
     pub fn gather_again(&self, subject: &ServerId, at: Time) -> Result<Evidence> {
         let dossier = self.dossier.as_deref().map(read_dossier).transpose()?;
@@ -184,8 +206,8 @@ impl EvidenceArgs {
         let lists_publicly =
             !is_saved && dossier.as_ref().and_then(|it| it.list(ListKind::Tools)).is_some();
         let is_private =
-            self.live.token_env.is_some() || !self.live.command.is_empty() || secret_url.is_some();
-        if capture.is_none() && (is_private || lists_publicly) {
+            self.live.has_credential(endpoint.map(Endpoint::url).filter(|_| !self.collector.network.offline)) || secret_url.is_some();
+        if capture.is_none() && self.live.command.is_empty() && (is_private || lists_publicly) {
             let url = secret_url.or(endpoint.map(Endpoint::url));
             match self.live.capture(url, &self.collector.network, at)? {
                 Ok(taken) => capture = Some(taken),
@@ -198,7 +220,7 @@ impl EvidenceArgs {
         {
             capture.subject = Some(subject.clone());
         }
-        Ok(Evidence { subject, dossier, capture })
+        Ok(Evidence { subject, dossier, capture, refused_hash: None })
     }
 }
 

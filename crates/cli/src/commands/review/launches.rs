@@ -24,7 +24,7 @@ pub enum Purpose<'a> {
 
 impl EvidenceArgs {
     /// Adds a local server's capture to the evidence, if the flags ask for one.
-    pub fn start(&self, evidence: &mut Evidence, (stored, purpose): (&[Launch], Purpose), at: Time) -> Result<()> {
+    pub fn capture_local(&self, evidence: &mut Evidence, (stored, purpose): (&[Launch], Purpose), at: Time) -> Result<()> {
         let release = evidence.release();
         let start = match self.live.typed()? {
             // A review from before launches were stored is re-checked as it always was.

@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     }
     let intake = args.intake.applied_to(intake)?;
-    args.evidence.start(&mut evidence, (&intake.launches, Purpose::New), at)?;
+    args.evidence.capture_local(&mut evidence, (&intake.launches, Purpose::New), at)?;
     let leak = entry.as_ref().map_or_else(|| Reply::for_url(target), Reply::for_entry);
     let leak = leak.filter(|_| evidence.subject.is_remote());
     if leak.is_some() {

@@ -59,17 +59,14 @@ struct Again {
 
 impl Again {
     fn gather(&self, review: &Review, purpose: Purpose, at: Time) -> Result<Evidence> {
-        let args = self.evidence.for_review(review);
+        let mut args = self.evidence.clone();
+        // The stored keys are for the reviewed URL alone.
+        args.live = args.live.as_reviewed(review, args.start && self.target.is_none());
         let mut evidence = match &self.target {
             Some(target) => args.gather(target.trim(), at)?,
             None => args.gather_again(&review.intake.subject, at)?,
         };
-        ensure!(
-            self.target.is_none() || evidence.subject.same_family(&review.intake.subject) || !args.start,
-            "the target is another server than {}; start a review of its own",
-            review.intake.subject
-        );
-        args.start(&mut evidence, (&review.intake.launches, purpose), at)?;
+        args.capture_local(&mut evidence, (&review.intake.launches, purpose), at)?;
         let sources = evidence.sources();
         ensure!(
             self.target.is_none() || sources.dossier.is_some() || sources.capture.is_some(),
