@@ -1,7 +1,10 @@
 //! The `recount` command. It presents, and holds no rule of the method.
 
 mod commands;
+mod credentials;
+mod hosted;
 mod input;
+mod local;
 mod options;
 mod output;
 mod publications;

@@ -1,6 +1,6 @@
 //! The collector: all of Recount's network access. It records what anyone could see as receipts,
-//! and knows no weights and no states. It calls no tool, and only a private [`capture`] runs a
-//! command or sends a credential. The guard's [`client::relay`] carries a user's own
+//! and knows no weights and no states. It calls no tool, and only a private [`capture`] or a
+//! [`login`] runs a command or sends a credential. The guard's [`client::relay`] carries a user's own
 //! conversation, and makes no receipt.
 
 mod advisories;
@@ -15,7 +15,9 @@ pub mod first_engine;
 mod health;
 mod inside;
 mod listing;
+pub mod login;
 mod mcp;
+mod newer;
 mod package;
 mod pages;
 mod sources;
@@ -29,4 +31,4 @@ pub use self::collector::{Collector, Settings};
 pub use self::contact::{policy_contacts, read_security_txt};
 pub use self::health::{SourceHealth, SourceKind};
 pub use self::inside::{NotCompared, ReleaseDiff, conform};
-pub use self::sources::{Environment, Osv, Sources};
+pub use self::sources::{Environment, Osv, RegistryAccess, Sources};

@@ -1,7 +1,7 @@
 //! A file for each command: its flags as `Args`, and `run`.
 
 mod audit;
-mod capture;
+pub mod capture;
 mod catalog;
 mod check;
 mod collect;
@@ -14,6 +14,7 @@ mod guard;
 mod hash;
 mod inspect;
 mod log;
+mod login;
 mod merge;
 mod provenance;
 mod publish;
@@ -46,6 +47,10 @@ pub enum Command {
     Capture(capture::Args),
     /// Call a server's tools with a test account, to see whether its safeguards hold
     Test(test::Args),
+    /// Sign in to a hosted server, for `capture`, `review` and `guard`
+    Login(login::Args),
+    /// Revoke and remove a login
+    Logout(login::LogoutArgs),
     /// Recompute a publication, a dossier or a test's artifact
     Verify(verify::Args),
     /// Verify a Sigstore bundle: who signed a file, and from which source
@@ -92,6 +97,8 @@ impl Command {
             Self::Guard(args) => guard::run(&args),
             Self::Capture(args) => capture::run(&args),
             Self::Test(args) => test::run(&args),
+            Self::Login(args) => login::run(&args),
+            Self::Logout(args) => login::logout(&args),
             Self::Verify(args) => verify::run(&args),
             Self::Provenance(args) => provenance::run(&args),
             Self::Score(args) => score::run(&args),

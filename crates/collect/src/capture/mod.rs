@@ -4,6 +4,7 @@
 mod process;
 
 use std::io::{BufRead as _, BufReader, Read, Write as _};
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ use url::Url;
 
 pub use self::process::{Local, Process};
 use crate::client::{Client, Permits};
+use crate::login::{Credentials, blanked};
 use crate::mcp;
 use crate::mcp::{Bounds, Pipes};
 
@@ -40,12 +42,15 @@ pub struct Listed {
     pub cut_short: Option<Fault>,
 }
 
-/// Starts the command, lists its tools, and ends it with all that it started.
-pub async fn list_command(local: &Local, limits: &Limits) -> Result<Listed, Fault> {
+/// Starts `command`, which is `local`'s own or the same in a sandbox. Lists its tools, and ends it
+/// with all that it started.
+pub async fn list_command(mut command: Command, local: &Local, limits: &Limits) -> Result<Listed, Fault> {
     let unstarted = |detail: String| {
         Fault::new(Reason::Unreachable, format!("the command did not start: {detail}"))
     };
-    let mut process = Process::start(local).map_err(|error| unstarted(error.to_string()))?;
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    command.stderr(if local.shows_stderr { Stdio::piped() } else { Stdio::null() });
+    let mut process = Process::spawn(command).map_err(|error| unstarted(error.to_string()))?;
     let (input, output) = process
         .child
         .stdin
@@ -54,7 +59,7 @@ pub async fn list_command(local: &Local, limits: &Limits) -> Result<Listed, Faul
         .ok_or_else(|| unstarted("no pipes".into()))?;
     let mut bounds = wide(limits);
     (bounds.mcp.reply.seconds, bounds.mcp.conversation_seconds) = (local.seconds, local.seconds);
-    let secrets = secrets(local.environment.iter().map(|(_, value)| value.as_str()));
+    let secrets = secrets(local.secrets.iter().map(String::as_str));
     let relayed = process.child.stderr.take().map(|errors| relay(errors, secrets.clone()));
     let mut pipes = Pipes::new(input, output, bounds.mcp.reply.bytes, secrets.clone());
     let observed = mcp::observe_pipes(&mut pipes, bounds).await;
@@ -79,18 +84,18 @@ fn relay(errors: impl Read + Send + 'static, secrets: Vec<String>) -> mpsc::Rece
     ended
 }
 
-/// Lists an endpoint's tools on a new connection. The token goes to that origin alone: no redirect
-/// is followed, and no discovery document is fetched.
+/// Lists an endpoint's tools on a new connection. The credentials go to that origin alone: no
+/// redirect is followed, and no discovery document is fetched.
 pub async fn list_endpoint(
     client: &Client,
     url: &Url,
-    token: Option<&str>,
+    credentials: &Credentials,
     limits: &Limits,
 ) -> Result<Listed, Fault> {
     let visit = client.visit(Permits::default().with_host_of(url));
-    let target = mcp::Target { visit: &visit, url, bearer: token };
+    let target = mcp::Target { visit: &visit, url, credentials: Some(credentials) };
     let (mut endpoint, definitions) = mcp::observe(target, wide(limits)).await;
-    let secrets = secrets(token);
+    let secrets = credentials.secrets();
     let readings = std::mem::take(&mut endpoint.lists);
     let opening = endpoint.opening.as_result().cloned().map_err(Fault::clone);
     opening.and_then(|opening| listed(opening, readings, definitions, &secrets)).map_err(|fault| {
@@ -98,24 +103,7 @@ pub async fn list_endpoint(
     })
 }
 
-/// Whether an endpoint that has accepted its own token refuses one for another resource. Nothing
-/// if there is no telling: it answered otherwise than with 401, or lists its tools to anyone.
-pub async fn refuses_other_token(
-    client: &Client,
-    url: &Url,
-    token: &str,
-    limits: &Limits,
-) -> Option<bool> {
-    let is_refusal = |fault: Fault| fault.reason == Reason::LoginRequired;
-    match list_endpoint(client, url, Some(token), limits).await {
-        Err(fault) => is_refusal(fault).then_some(true),
-        Ok(_) => {
-            list_endpoint(client, url, None, limits).await.is_err_and(is_refusal).then_some(false)
-        }
-    }
-}
-
-fn wide(limits: &Limits) -> Bounds {
+pub(crate) fn wide(limits: &Limits) -> Bounds {
     Bounds { mcp: limits.mcp_wide, json: limits.json(), wide: true }
 }
 
@@ -156,10 +144,6 @@ fn listed(
         tools: tools.into_iter().map(|tool| scrubbed(tool, secrets)).collect(),
         cut_short: fault,
     })
-}
-
-fn blanked(text: &str, secrets: &[String]) -> String {
-    secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "REDACTED"))
 }
 
 fn scrubbed(value: Value, secrets: &[String]) -> Value {
