@@ -37,6 +37,13 @@ pub struct SandboxArgs {
 }
 
 impl SandboxArgs {
+    /// With what the flags add to the request. Nothing if they say `--no-sandbox`.
+    pub fn prepare(&self, mut request: Request, settings: &Settings) -> Result<Option<Sandboxed>, recount_sandbox::Error> {
+        request.folders.extend(self.folder.iter().map(|path| Folder { path: path.clone(), writable: false }));
+        request.network |= self.sandbox_network;
+        (!self.no_sandbox).then(|| recount_sandbox::prepare(&request, settings)).transpose()
+    }
+
     pub fn is_asked_for(&self) -> bool {
         self.sandbox || self.sandbox_network || !self.folder.is_empty()
     }

@@ -1,6 +1,6 @@
 //! The collector: all of Recount's network access. It records what anyone could see as receipts,
-//! and knows no weights and no states. It calls no tool, and only a private [`capture`] or a
-//! [`login`] runs a command or sends a credential. The guard's [`client::relay`] carries a user's own
+//! and knows no weights and no states. Only a private [`capture`] or a [`login`] runs a command,
+//! sends a credential or calls a tool. The guard's [`client::relay`] carries a user's own
 //! conversation, and makes no receipt.
 
 mod advisories;

@@ -1,6 +1,7 @@
-//! Listing tools for a private review: with a test account's token, or from a local command. No
-//! tool is called. Nothing here makes a receipt, so nothing here can enter an index.
+//! Listing tools for a private review: with a test account's token, or from a local command. Only
+//! a [`Connection`] calls a tool. Nothing here makes a receipt, so an index's collector uses none of it.
 
+mod connection;
 mod process;
 
 use std::io::{BufRead as _, BufReader, Read, Write as _};
@@ -18,10 +19,12 @@ use recount_wording::{inert, visible};
 use serde_json::Value;
 use url::Url;
 
+pub use self::connection::Connection;
 pub use self::process::{Local, Process};
 use crate::client::{Client, Permits};
 use crate::login::{Credentials, blanked};
 use crate::mcp;
+pub use crate::mcp::calls::Called;
 use crate::mcp::{Bounds, Pipes};
 
 /// Shorter values would blank out ordinary words.

@@ -83,7 +83,7 @@ impl Pump {
                 Ok(Event::Server(line) | Event::Remote(Heard::Message(line))) => {
                     self.session.server_said(&line)
                 }
-                Ok(Event::Remote(Heard::Failed { request, why, body })) => {
+                Ok(Event::Remote(Heard::Failed { request, why, body, .. })) => {
                     self.session.request_failed(&request, &why, &body);
                 }
                 Ok(Event::Remote(Heard::Gap)) => self.session.doubt_lists(),

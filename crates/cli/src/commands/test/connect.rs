@@ -16,7 +16,7 @@ use recount_sandbox::{Folder, Request, Sandboxed};
 use url::Url;
 
 use super::run::RunArgs;
-use crate::{credentials, local, output};
+use crate::{credentials, output};
 
 const MAX_REPLY_BYTES: usize = 16 << 20;
 
@@ -89,13 +89,13 @@ impl Target {
             ..Request::default()
         };
         let settings = Settings { network: args.network.network()?, ..Settings::default() };
-        let sandboxed = match args.sandbox.prepare(request, true, &settings) {
+        let sandboxed = match args.sandbox.prepare(request, &settings) {
             Err(error @ recount_sandbox::Error::Install { .. }) => {
                 return Ok(Err(Fault::new(Reason::NotTried, error.to_string())));
             }
             prepared => prepared?,
         };
-        output::note(&sandboxed.as_ref().map_or(local::UNCONFINED.to_owned(), Sandboxed::describe));
+        output::note(&sandboxed.as_ref().map_or("warning: this runs the server's code with your permissions.".to_owned(), Sandboxed::describe));
         let command = sandboxed.as_ref().map_or_else(|| local.command(), Sandboxed::command);
         Ok(Connection::start(command, local, limits).map(|connection| Connected { connection, sandboxed }))
     }

@@ -25,6 +25,7 @@ const MAX_REFUSAL_BYTES: usize = 64 << 10;
 pub(super) struct Failure {
     why: String,
     body: Vec<u8>,
+    status: Option<u16>,
 }
 
 impl From<Fault> for Failure {
@@ -33,7 +34,7 @@ impl From<Fault> for Failure {
             Fault { reason: Reason::LoginRequired, detail: Some(why) } => why,
             _ => format!("the server gave no answer: {}", describe(&faults::discreet(fault, true))),
         };
-        Self { why, body: Vec::new() }
+        Self { why, body: Vec::new(), status: None }
     }
 }
 
@@ -45,9 +46,9 @@ pub(super) fn is_event_stream(response: &Response) -> bool {
 
 impl Relay {
     pub(super) async fn exchange(self: Arc<Self>, post: Post) {
-        if let (Err(Failure { why, body }), Some(request)) = (self.post(&post).await, post.request)
+        if let (Err(Failure { why, body, status }), Some(request)) = (self.post(&post).await, post.request)
         {
-            (self.hear)(Heard::Failed { request, why, body });
+            (self.hear)(Heard::Failed { request, why, body, status });
         }
     }
 
@@ -87,7 +88,7 @@ impl Relay {
         let status = response.status().as_u16();
         if let Some(refusal) = self.endpoint.credentials.refusal_in(&response) {
             let why = format!("the server answered {}", self.endpoint.credentials.advice(&refusal));
-            return Failure { why, body: Vec::new() };
+            return Failure { why, body: Vec::new(), status: Some(status) };
         }
         let remedy = match status {
             300..=399 => "; the guard follows no redirect, so review the address that it leads to",
@@ -100,7 +101,7 @@ impl Relay {
             "" => body(response, MAX_REFUSAL_BYTES).await.unwrap_or_default(),
             _ => Vec::new(),
         };
-        Failure { why: format!("the server answered HTTP {status}{remedy}"), body }
+        Failure { why: format!("the server answered HTTP {status}{remedy}"), body, status: Some(status) }
     }
 
     pub(super) async fn send(

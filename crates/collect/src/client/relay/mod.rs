@@ -1,5 +1,5 @@
-//! Carries a user's own conversation to one MCP endpoint, for the guard. It reads no message: the
-//! caller says what each is. Unlike a [`Visit`](super::Visit) it has no pace, no retries and no
+//! Carries a user's own conversation to one MCP endpoint, for the guard or a runtime test. It reads no
+//! message: the caller says what each is. Unlike a [`Visit`](super::Visit) it has no pace, no retries and no
 //! time limit on an answer, and it follows no redirect.
 
 mod exchange;
@@ -39,11 +39,12 @@ pub enum Order {
 
 pub enum Heard {
     Message(Vec<u8>),
-    /// The request will get no answer. `body` is that of a refusal.
+    /// The request will get no answer. `body` and `status` are those of a refusal.
     Failed {
         request: String,
         why: String,
         body: Vec<u8>,
+        status: Option<u16>,
     },
     /// Notifications may have been missed.
     Gap,
