@@ -71,7 +71,7 @@ pub fn sign_in(request: &Request, slot: &Slot, network: &Network, tell: &dyn Fn(
     if let (Some(resource), Answer::Listed) = (&request.other_resource, &answer) {
         answer = flow.test(slot, &login, resource, &scopes)?;
     }
-    // This shows whether the token rotates, and retires the one that a test put in a URL.
+    // This shows whether the token rotates, and replaces the one that a test put in a URL.
     slot.update(|it| {
         if it.tokens.refresh.is_some() && !it.is_by_client_credentials() {
             it.renew(network).unwrap_or_else(|why| tell(&format!("warning: a refresh failed ({why}), so this login may not last.")));

@@ -10,11 +10,12 @@ export const BINARY = path.resolve(ROOT, process.env.RECOUNT_BIN ?? "target/debu
  * Resolves whatever the exit status.
  * @param {string} program
  * @param {string[]} args
+ * @param {{env?: NodeJS.ProcessEnv, cwd?: string}} options
  * @returns {Promise<{status: number, stdout: string, stderr: string}>}
  */
-export function run(program, args) {
+export function run(program, args, options = {}) {
   return new Promise((resolve, reject) => {
-    execFile(program, args, { maxBuffer: 64 << 20, timeout: 120_000 }, (error, stdout, stderr) => {
+    execFile(program, args, { maxBuffer: 64 << 20, timeout: 120_000, ...options }, (error, stdout, stderr) => {
       const status = error ? error.code : 0;
       if (typeof status === "number") resolve({ status, stdout, stderr });
       else reject(error);

@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -30,12 +31,13 @@ const NODE = [process.execPath, "--import", source("observed.js").href];
 /**
  * @param {string[]} command
  * @param {string} endpoint
+ * @param {{env?: object, ports?: number}} options `ports` is how many it listens on.
  * @returns {Promise<RealServer>}
  */
-async function start([program, ...args], endpoint) {
+async function start([program, ...args], endpoint, { env = {}, ports = 1 } = {}) {
   const folder = mkdtempSync(path.join(tmpdir(), "recount-server-"));
   const log = path.join(folder, "requests.jsonl");
-  const child = spawn(program, args, { env: { ...process.env, REQUEST_LOG: log } });
+  const child = spawn(program, args, { env: { ...process.env, ...env, REQUEST_LOG: log } });
   let errors = "";
   child.stderr.on("data", (text) => (errors += text));
   const closed = once(child, "close").catch((error) => (errors += error));
@@ -50,7 +52,7 @@ async function start([program, ...args], endpoint) {
 
   const impatience = setTimeout(kill, START_TIME);
   const listening = new Promise((resolve) => {
-    createInterface(child.stdout).on("line", (line) => /^listening \d+$/.test(line) && resolve(line.split(" ")[1]));
+    createInterface(child.stdout).on("line", (line) => /^listening \d+$/.test(line) && --ports === 0 && resolve(line.split(" ")[1]));
   });
   const port = await Promise.race([listening, closed.then(() => undefined)]);
   clearTimeout(impatience);
@@ -75,6 +77,27 @@ async function start([program, ...args], endpoint) {
 export function startEverything(transport) {
   const script = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-everything/dist/index.js"));
   return start([...NODE, script, transport], transport === "sse" ? "/sse" : "/mcp");
+}
+
+/**
+ * The 1.x TypeScript SDK's example with its demonstration authorization server.
+ * @param {string[]} flags
+ */
+export async function startOauthExample(...flags) {
+  const [MCP_PORT, MCP_AUTH_PORT] = await freePorts(2);
+  const script = fileURLToPath(import.meta.resolve("@modelcontextprotocol/sdk/examples/server/simpleStreamableHttp.js"));
+  const env = { MCP_PORT, MCP_AUTH_PORT, KEEP_PORTS: "1" };
+  const server = await start([...NODE, script, "--oauth", ...flags], "/mcp", { env, ports: 2 });
+  return { ...server, url: `http://localhost:${MCP_PORT}/mcp` };
+}
+
+/** @param {number} length */
+export async function freePorts(length) {
+  const servers = Array.from({ length }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => /** @type {import("node:net").AddressInfo} */ (server.address()).port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
 }
 
 export function startModern() {

@@ -6,7 +6,7 @@ use anstyle::Style;
 use recount_base::text::shorten;
 use recount_config::Launch;
 use recount_review::decision::{ItemStatus, Outcome, Standing, Status, StepKind};
-use recount_review::record::{Review, Stage, State};
+use recount_review::record::{Auth, Review, Stage, State};
 use recount_wording::visible;
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};

@@ -2,6 +2,7 @@
 
 mod decision;
 mod editing;
+mod sign_in;
 
 use recount_allowlist::Reach;
 use recount_base::Time;
