@@ -6,9 +6,9 @@ use anstyle::Style;
 use recount_base::text::shorten;
 use recount_config::Launch;
 use recount_review::decision::{ItemStatus, Outcome, Standing, Status, StepKind};
-use recount_review::record::{Review, Stage, State};
 use recount_review::together::Exposure;
 use recount_wording::{listing, visible};
+use recount_review::record::{Auth, Review, Stage, State};
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
 
