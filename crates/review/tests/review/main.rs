@@ -3,6 +3,7 @@
 mod decision;
 mod editing;
 mod together;
+mod sign_in;
 
 use recount_allowlist::Reach;
 use recount_base::Time;
