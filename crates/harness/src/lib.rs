@@ -12,5 +12,5 @@ mod stage;
 
 pub use self::bench::{Bench, Pending};
 pub use self::draft::draft;
-pub use self::safety::{check_plan, without_secrets};
+pub use self::safety::{check_plan, needs_listeners, without_secrets};
 pub use self::stage::Stage;

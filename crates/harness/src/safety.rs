@@ -9,7 +9,8 @@ use recount_secrets::{holds_secret, is_secret, words};
 use serde_json::Value;
 use url::{Host, Url};
 
-pub(crate) fn needs_listeners(plan: &Plan) -> bool {
+/// A sandbox must then give the server this machine's network.
+pub fn needs_listeners(plan: &Plan) -> bool {
     let text = String::from_utf8_lossy(&canonical::serialize(plan)).into_owned();
     plan.has(Kind::NetworkBoundary) || template::names(&text).contains(&ALLOWED_HOST)
 }

@@ -17,7 +17,7 @@ pub fn intent(plan: &Plan, scripts: &[Script], every_step: bool) -> Sheet {
         let hook = format!("{}, run with your permissions", approval.hook.join(" "));
         sheet.field("Decisions", PLAIN, if approval.hook.is_empty() { "yours, when asked" } else { &hook });
     }
-    if plan.has(Kind::NetworkBoundary) {
+    if recount_harness::needs_listeners(plan) {
         sheet.field("Network", NOTICE, "the server gets this machine's, to reach the canaries on loopback");
     }
     for (test, script) in plan.tests.iter().zip(scripts) {

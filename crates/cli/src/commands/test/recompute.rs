@@ -15,7 +15,7 @@ use crate::text::{BAD, FAINT, Sheet, runtime, verification};
 pub fn is_artifact(bytes: &[u8]) -> bool {
     let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
     let mut names = text.match_indices("\"recount.test-artifact/");
-    names.any(|(at, _)| !text[..at].ends_with('\\')) && !text.contains("\"recount.dossier/")
+    names.any(|(at, _)| !text[..at].ends_with('\\')) && text.trim_start().starts_with('{')
 }
 
 /// The status is that of the verification, whatever the tests' results.
