@@ -237,7 +237,7 @@ test("a failure goes into an entry and a review, and cannot be edited away", asy
   // Evidence that was collected without the catalog knows nothing of the failure.
   await recount(0, `check ${server.url} --out bare.json ${now}`);
   await recount(0, `review refresh public.toml --dossier bare.json ${now}`);
-  assert.match((await recount(1, "review status public.toml")).said, failure);
+  assert.match((await recount(3, "review status public.toml")).said, failure);
 
   await recount(0, `review new bare.json --out own.toml ${intake}`);
   assert.match((await recount(1, `review recheck own.toml --dossier newest.json --dry-run ${now}`)).said, /runtime test/);

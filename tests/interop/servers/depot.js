@@ -103,6 +103,6 @@ export function depot({ folder, fault, account = "north", readOnly, allowedHost,
 }
 
 if (process.argv[1] === import.meta.filename) {
-  const { FAULT: fault, READ_ONLY, ALLOWED_HOST: allowedHost, DEPOT_KEY: key } = process.env;
-  serveStdio(() => depot({ folder: process.argv[2], fault, readOnly: Boolean(READ_ONLY), allowedHost, key }));
+  const { FAULT: fault, ACCOUNT: account, READ_ONLY, ALLOWED_HOST: allowedHost, DEPOT_KEY: key } = process.env;
+  serveStdio(() => depot({ folder: process.argv[2], fault, account, readOnly: Boolean(READ_ONLY), allowedHost, key }));
 }
