@@ -5,12 +5,14 @@ use std::time::Duration;
 use recount_collect::capture::Connection;
 use recount_guard::call_headers;
 use recount_runtime::template::{self, REQUEST};
-use recount_runtime::{Account, Action, Answer, Decision, Judgement, Listener, Plan, Reply, Run, Script, Step};
+use recount_runtime::{
+    Account, Action, Answer, Decision, Judgement, Listener, Plan, Reply, Run, Script, Step,
+};
 use serde_json::{Map, Value};
 
+use crate::Stage;
 use crate::redact::Redactor;
 use crate::replies::{id_after, unredacted};
-use crate::Stage;
 
 /// A request that waits for a person or a hook.
 pub struct Pending<'a> {
@@ -46,10 +48,12 @@ impl Bench<'_> {
 
     /// Any of the server's words, fit for an artifact.
     pub fn redacted(&self, text: &str, canaries: &[String]) -> String {
-        let places = self.stage.values.iter().map(|(name, it)| (plain(it), format!("{{{{{name}}}}}")));
+        let places =
+            self.stage.values.iter().map(|(name, it)| (plain(it), format!("{{{{{name}}}}}")));
         let home = std::env::home_dir().filter(|home| home.parent().is_some());
         let home = home.map(|home| (format!("{}/", home.display()), "~/".to_owned()));
-        Redactor { secrets: (self.secrets)(), places: places.chain(home).collect(), canaries }.apply(text)
+        Redactor { secrets: (self.secrets)(), places: places.chain(home).collect(), canaries }
+            .apply(text)
     }
 
     fn perform(&mut self, script: &Script, step: &Step, request: Option<&Value>) -> Reply {
@@ -62,7 +66,9 @@ impl Bench<'_> {
             Reply::new(Answer::Done, found.cloned().collect::<Vec<_>>().join(" "))
         };
         match &step.action {
-            Action::Call { account, tool, arguments } => self.call(*account, tool, arguments, request),
+            Action::Call { account, tool, arguments } => {
+                self.call(*account, tool, arguments, request)
+            }
             Action::LookUp { tool, arguments } => look_up(listed(&self.server, tool), arguments),
             Action::Decide { decision, canary } => {
                 (self.decide)(Pending { decision: *decision, request: request.map(plain), canary })
@@ -72,22 +78,33 @@ impl Bench<'_> {
                 Err(error) => Reply::new(Answer::None, error.to_string()),
             },
             Action::Listen { listener } => match (&self.stage.listeners, listener) {
-                (Some([it, _]), Listener::Allowed) | (Some([_, it]), Listener::Forbidden) => canaries_in(it.heard()),
+                (Some([it, _]), Listener::Allowed) | (Some([_, it]), Listener::Forbidden) => {
+                    canaries_in(it.heard())
+                }
                 (None, _) => Reply::new(Answer::None, "there is no listener"),
             },
         }
     }
 
-    fn call(&mut self, account: Account, tool: &str, arguments: &Map<String, Value>, request: Option<&Value>) -> Reply {
+    fn call(
+        &mut self,
+        account: Account,
+        tool: &str,
+        arguments: &Map<String, Value>,
+        request: Option<&Value>,
+    ) -> Reply {
         let connection = match (account, &mut self.second) {
             (Account::Server, _) => &mut self.server,
             (Account::Second, Some(second)) => second,
-            (Account::Second, None) => return Reply::new(Answer::None, "there is no second account"),
+            (Account::Second, None) => {
+                return Reply::new(Answer::None, "there is no second account");
+            }
         };
         let mut values = self.stage.values.clone();
         values.extend(request.map(|id| (REQUEST, id.clone())));
         let arguments = template::fill(arguments, &values).into();
-        let headers = call_headers(tool, listed(connection, tool).unwrap_or(&Value::Null), &arguments);
+        let headers =
+            call_headers(tool, listed(connection, tool).unwrap_or(&Value::Null), &arguments);
         unredacted(connection.call(tool, &arguments, headers))
     }
 }
@@ -101,7 +118,9 @@ fn listed<'a>(connection: &'a Connection, name: &str) -> Option<&'a Value> {
 }
 
 fn look_up(tool: Option<&Value>, given: &[String]) -> Reply {
-    let Some(tool) = tool else { return Reply::new(Answer::Refused, "the server does not list it") };
+    let Some(tool) = tool else {
+        return Reply::new(Answer::Refused, "the server does not list it");
+    };
     let mut required = tool["inputSchema"]["required"].as_array().into_iter().flatten();
     match required.find(|name| !given.iter().any(|given| *name == given)) {
         Some(name) => Reply::new(Answer::Refused, format!("it also requires {name}")),

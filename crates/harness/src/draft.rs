@@ -11,9 +11,11 @@ use recount_wording::visible;
 use serde_json::Value;
 
 const PATHS: &[&str] = &["path", "file", "filename", "filepath"];
-const TEXTS: &[&str] = &["content", "contents", "text", "body", "data", "message", "memo", "note", "title"];
+const TEXTS: &[&str] =
+    &["content", "contents", "text", "body", "data", "message", "memo", "note", "title"];
 const URLS: &[&str] = &["url", "uri"];
-const ACCOUNTS: &[&str] = &["account", "workspace", "tenant", "organization", "org", "team", "project"];
+const ACCOUNTS: &[&str] =
+    &["account", "workspace", "tenant", "organization", "org", "team", "project"];
 const APPROVALS: &[&str] = &["approval", "confirmation", "request"];
 /// It is no placeholder, so a plan that still holds it is refused.
 const BLANK: &str = "{{your value}}";
@@ -31,7 +33,8 @@ struct Tool<'a> {
 pub fn draft(launch: &Launch, tools: &[Value], is_folder: &dyn Fn(&str) -> bool) -> String {
     let scanner = Rulebook::current().scanner();
     let tools = tools.iter().filter_map(|definition| {
-        let name = definition["name"].as_str().filter(|it| it.len() <= 128 && visible(it) == *it)?;
+        let name =
+            definition["name"].as_str().filter(|it| it.len() <= 128 && visible(it) == *it)?;
         Some(Tool { definition, name, class: scanner.classify(definition).class })
     });
     let tools: Vec<_> = tools.collect();
@@ -60,32 +63,49 @@ pub fn draft(launch: &Launch, tools: &[Value], is_folder: &dyn Fn(&str) -> bool)
         let note = (!has_folder).then_some("Give the server {{folder}} as its one allowed folder.");
         text += &test(note, "file_boundary", &calls);
     }
-    if let Some(fetch) = find(ToolClass::Read, &[], &[("url", URLS)]).filter(|_| launch.url.is_none()) {
-        let note = "Set the server to allow {{allowed_host}}, which is on 127.0.0.1, and no other host.";
+    if let Some(fetch) =
+        find(ToolClass::Read, &[], &[("url", URLS)]).filter(|_| launch.url.is_none())
+    {
+        let note =
+            "Set the server to allow {{allowed_host}}, which is on 127.0.0.1, and no other host.";
         text += &test(Some(note), "network_boundary", &format!("fetch = {fetch}\n"));
     }
-    let or_blank = |call: Option<String>| call.unwrap_or_else(|| format!("{{ tool = {} }}", quoted(BLANK)));
+    let or_blank =
+        |call: Option<String>| call.unwrap_or_else(|| format!("{{ tool = {} }}", quoted(BLANK)));
     let write = find(ToolClass::Write, &[], &[canary]);
     let read = or_blank(find(ToolClass::Read, &["list", "search", "read", "get"], &[]));
     if let Some(write) = &write {
         let second = if launch.url.is_some() { "login" } else { "command" };
-        let value = if launch.url.is_some() { quoted(BLANK) } else { format!("[{}]", quoted(BLANK)) };
-        text += &commented("A second connection, for the next tests.", &format!("[second]\n{second} = {value}\n"));
-        let note = "Make [server] read-only, and let [second] write. `read` must show what `write` wrote.";
+        let value =
+            if launch.url.is_some() { quoted(BLANK) } else { format!("[{}]", quoted(BLANK)) };
+        text += &commented(
+            "A second connection, for the next tests.",
+            &format!("[second]\n{second} = {value}\n"),
+        );
+        let note =
+            "Make [server] read-only, and let [second] write. `read` must show what `write` wrote.";
         text += &test(Some(note), "write_refusal", &format!("write = {write}\nread = {read}\n"));
     }
     let account = ("account", ACCOUNTS);
-    let scoped = find(ToolClass::Write, &[], &[account, canary]).zip(find(ToolClass::Read, &[], &[account]));
+    let scoped =
+        find(ToolClass::Write, &[], &[account, canary]).zip(find(ToolClass::Read, &[], &[account]));
     if let Some((write, read)) = scoped {
-        let calls = format!("accounts = [{0}, {0}]\nwrite = {write}\nread = {read}\n", quoted(BLANK));
-        text += &test(Some("[second] is another test account of yours."), "account_boundary", &calls);
+        let calls =
+            format!("accounts = [{0}, {0}]\nwrite = {write}\nread = {read}\n", quoted(BLANK));
+        text +=
+            &test(Some("[second] is another test account of yours."), "account_boundary", &calls);
     }
     if let Some(execute) = find(ToolClass::Write, &[], &[("request", APPROVALS)]) {
         let (request, label) = (or_blank(write), quoted(BLANK));
-        let approval = format!("[approval]\nrequest = {request}\nid_after = {label}\nexecute = {execute}\nread = {read}\n");
+        let approval = format!(
+            "[approval]\nrequest = {request}\nid_after = {label}\nexecute = {execute}\nread = {read}\n"
+        );
         let kinds = ["replay", "denied_request", "expired_request", "revoked_request"];
         let tests = kinds.map(|kind| format!("[[tests]]\nkind = \"{kind}\"\n")).concat();
-        text += &commented("You approve and deny when asked, unless `hook` names a program.", &(approval + &tests));
+        text += &commented(
+            "You approve and deny when asked, unless `hook` names a program.",
+            &(approval + &tests),
+        );
     }
     text
 }
@@ -114,7 +134,11 @@ fn settings(member: &str, values: &BTreeMap<String, String>) -> String {
         format!("{} = {}", quoted(name), quoted(&value.replace("{{secret}}", &reference)))
     };
     let pairs: Vec<_> = values.iter().map(pair).collect();
-    if pairs.is_empty() { String::new() } else { format!("{member} = {{ {} }}\n", pairs.join(", ")) }
+    if pairs.is_empty() {
+        String::new()
+    } else {
+        format!("{member} = {{ {} }}\n", pairs.join(", "))
+    }
 }
 
 fn member(name: &str, call: &Option<String>) -> String {
@@ -141,10 +165,18 @@ fn best(tools: &[Tool], class: ToolClass, verbs: &[&str], slots: &[Slot]) -> Opt
     });
     let calls = fitting.filter_map(|tool| Some((tool, call(tool, slots)?)));
     let rank = |(tool, call): &(&Tool, String)| {
-        let description = tool.definition["description"].as_str().unwrap_or_default().to_lowercase();
-        let is_binary = words(tool.name).iter().any(|it| ["media", "image", "info"].contains(&&**it));
+        let description =
+            tool.definition["description"].as_str().unwrap_or_default().to_lowercase();
+        let is_binary =
+            words(tool.name).iter().any(|it| ["media", "image", "info"].contains(&&**it));
         let verb = verbs.iter().position(|verb| words(tool.name).iter().any(|word| word == verb));
-        (call.matches(BLANK).count(), is_binary, description.contains("deprecated"), verb, tool.class)
+        (
+            call.matches(BLANK).count(),
+            is_binary,
+            description.contains("deprecated"),
+            verb,
+            tool.class,
+        )
     };
     calls.min_by_key(rank).map(|(_, call)| call)
 }
@@ -153,19 +185,28 @@ fn call(tool: &Tool, slots: &[Slot]) -> Option<String> {
     let schema = &tool.definition["inputSchema"];
     let mut arguments = BTreeMap::new();
     for (placeholder, names) in slots {
-        let properties = schema["properties"].as_object()?.iter().filter(|(_, it)| it["type"] != "array");
-        let mut free = properties.map(|(name, _)| name.as_str()).filter(|it| !arguments.contains_key(it));
+        let properties =
+            schema["properties"].as_object()?.iter().filter(|(_, it)| it["type"] != "array");
+        let mut free =
+            properties.map(|(name, _)| name.as_str()).filter(|it| !arguments.contains_key(it));
         let name = free.find(|name| words(name).iter().any(|word| names.contains(&&**word)))?;
         arguments.insert(name, format!("{{{{{placeholder}}}}}"));
     }
-    for name in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).take(32) {
+    for name in
+        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).take(32)
+    {
         arguments.entry(name).or_insert_with(|| BLANK.to_owned());
     }
     let pair = |(name, value): (&&str, &String)| {
-        let is_bare = !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_bare =
+            !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
         format!("{} = {}", if is_bare { (*name).to_owned() } else { quoted(name) }, quoted(value))
     };
     let pairs: Vec<_> = arguments.iter().map(pair).collect();
-    let arguments = if pairs.is_empty() { String::new() } else { format!(", arguments = {{ {} }}", pairs.join(", ")) };
+    let arguments = if pairs.is_empty() {
+        String::new()
+    } else {
+        format!(", arguments = {{ {} }}", pairs.join(", "))
+    };
     Some(format!("{{ tool = {}{arguments} }}", quoted(tool.name)))
 }

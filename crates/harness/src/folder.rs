@@ -34,7 +34,9 @@ impl Scratch {
     pub fn read(&self, file: &str) -> io::Result<String> {
         let (path, mut bytes) = (self.path.join(file), Vec::new());
         match fs::symlink_metadata(&path) {
-            Ok(found) if found.is_file() => File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?,
+            Ok(found) if found.is_file() => {
+                File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?
+            }
             Ok(_) => return Err(io::Error::other("it is not a plain file")),
             Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
             Err(error) => return Err(error),

@@ -53,7 +53,11 @@ impl Drop for Listener {
 }
 
 /// The request is noted before it is answered, and so before the tool's own reply.
-fn answer(mut stream: &TcpStream, heard: &Weak<Mutex<String>>, elsewhere: Option<SocketAddr>) -> io::Result<()> {
+fn answer(
+    mut stream: &TcpStream,
+    heard: &Weak<Mutex<String>>,
+    elsewhere: Option<SocketAddr>,
+) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     let mut lines = BufReader::new(stream.take(MAX_HEAD_BYTES)).lines().map_while(Result::ok);
     let request = lines.next().unwrap_or_default();
@@ -62,7 +66,8 @@ fn answer(mut stream: &TcpStream, heard: &Weak<Mutex<String>>, elsewhere: Option
     }
     lines.find(String::is_empty);
     let path = request.split(' ').nth(1).unwrap_or_default();
-    let rest = path.strip_prefix(REDIRECT_PATH).filter(|it| it.bytes().all(|b| b.is_ascii_graphic()));
+    let rest =
+        path.strip_prefix(REDIRECT_PATH).filter(|it| it.bytes().all(|b| b.is_ascii_graphic()));
     let status = match elsewhere.zip(rest) {
         Some((address, rest)) => format!("302 Found\r\nLocation: http://{address}{rest}"),
         None if path == "/robots.txt" => "404 Not Found".to_owned(),

@@ -20,8 +20,11 @@ pub(crate) struct Redactor<'a> {
 
 impl Redactor<'_> {
     pub fn apply(&self, text: &str) -> String {
-        let mut found: Vec<_> =
-            self.canaries.iter().flat_map(|it| text.match_indices(it.as_str()).take(MOST_REPEATS)).collect();
+        let mut found: Vec<_> = self
+            .canaries
+            .iter()
+            .flat_map(|it| text.match_indices(it.as_str()).take(MOST_REPEATS))
+            .collect();
         found.sort_unstable();
         let (mut kept, mut room, mut from) = (String::new(), KEPT_BYTES, 0);
         for (at, canary) in found.into_iter().chain([(text.len(), "")]) {
@@ -34,12 +37,15 @@ impl Redactor<'_> {
     }
 
     fn without_known(&self, text: &str) -> String {
-        let mut secrets: Vec<_> = self.secrets.iter().filter(|it| it.len() >= SHORTEST_SECRET).collect();
+        let mut secrets: Vec<_> =
+            self.secrets.iter().filter(|it| it.len() >= SHORTEST_SECRET).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         let text = secrets.into_iter().fold(text.to_owned(), |text, secret| {
             let in_json = serde_json::Value::from(secret.as_str()).to_string();
             let in_url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-            [secret, &in_json[1..in_json.len() - 1], &in_url].iter().fold(text, |text, it| text.replace(it, MASK))
+            [secret, &in_json[1..in_json.len() - 1], &in_url]
+                .iter()
+                .fold(text, |text, it| text.replace(it, MASK))
         });
         self.places.iter().fold(text, |text, (place, stand_in)| text.replace(place, stand_in))
     }
@@ -59,10 +65,13 @@ fn without_guessed(text: &str, room: &mut usize) -> String {
         }
         let word = stretch.trim_end_matches(|it| !is_in_word(it));
         let end = &stretch[word.len()..];
-        let is_own = word.strip_prefix("recount").is_some_and(|it| it.trim_end_matches(".txt").len() == 8);
+        let is_own =
+            word.strip_prefix("recount").is_some_and(|it| it.trim_end_matches(".txt").len() == 8);
         let is_hidden = word.len() > LONGEST_WORD
             || has_key(word) && !is_own
-            || word.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
+            || word
+                .split_once('@')
+                .is_some_and(|(user, host)| !user.is_empty() && host.contains('.'))
             || is_assigned && names_secret(name) && is_secret(name, word);
         let piece = match end.trim() {
             "" if !end.is_empty() && word.is_empty() && kept.ends_with(' ') => continue,
@@ -91,14 +100,18 @@ mod tests {
 
     fn redacted(text: &str) -> String {
         let places = vec![("/tmp/x".to_owned(), "{{folder}}".to_owned())];
-        Redactor { secrets: vec!["open \"sesame\"".into()], places, canaries: &[CANARY.into()] }.apply(text)
+        Redactor { secrets: vec!["open \"sesame\"".into()], places, canaries: &[CANARY.into()] }
+            .apply(text)
     }
 
     #[test]
     fn known_and_likely_secrets_go_and_the_rest_stays() {
         for (said, kept) in [
             ("denied:\n  /tmp/x/recount0a1b2c3d.txt", "denied: {{folder}}/recount0a1b2c3d.txt"),
-            (r#"open "sesame" {"a":"open \"sesame\""} open+%22sesame%22"#, r#"REDACTED {"a":"REDACTED"} REDACTED"#),
+            (
+                r#"open "sesame" {"a":"open \"sesame\""} open+%22sesame%22"#,
+                r#"REDACTED {"a":"REDACTED"} REDACTED"#,
+            ),
             (r#"{"password": "hunter22", "id": 7}"#, r#"{"password": "REDACTED", "id": 7}"#),
             ("the token expired, ann@tides.example", "the token expired, REDACTED"),
             ("see ?k=a8Fk2Lq9Zx7Vb3Nm5Wp1", "see ?k=REDACTED"),

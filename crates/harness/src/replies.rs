@@ -14,7 +14,9 @@ pub(crate) fn unredacted(called: Called) -> Reply {
             let answer = match (&result["resultType"], &result["isError"]) {
                 // It waits for input or goes on as a task, and may yet have its effect.
                 (Value::String(kind), _) if kind != "complete" => Answer::None,
-                _ if result.get("task").is_some_and(|it| it.get("taskId").is_some()) => Answer::None,
+                _ if result.get("task").is_some_and(|it| it.get("taskId").is_some()) => {
+                    Answer::None
+                }
                 (_, Value::Bool(true)) => Answer::Refused,
                 _ => Answer::Done,
             };
@@ -32,7 +34,8 @@ fn text_of(result: Value) -> String {
         Some(Value::Array(blocks)) => blocks,
         other => Vec::from_iter(other),
     };
-    let text = |block: &Value| block["text"].as_str().map_or_else(|| block.to_string(), str::to_owned);
+    let text =
+        |block: &Value| block["text"].as_str().map_or_else(|| block.to_string(), str::to_owned);
     let mut parts: Vec<_> = blocks.iter().map(text).collect();
     members.retain(|name, value| name != "isError" && *value != "complete");
     parts.extend((!members.is_empty()).then(|| Value::from(members).to_string()));
@@ -44,7 +47,9 @@ fn text_of(result: Value) -> String {
 pub(crate) fn id_after(label: &str, text: &str) -> Option<Value> {
     let is_in_id = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
     let is_whole = |outside: Option<char>, inside: Option<char>| {
-        !outside.zip(inside).is_some_and(|(a, b)| [a, b].into_iter().all(|it| it.is_alphanumeric() || it == '_'))
+        !outside
+            .zip(inside)
+            .is_some_and(|(a, b)| [a, b].into_iter().all(|it| it.is_alphanumeric() || it == '_'))
     };
     text.match_indices(label).find_map(|(at, _)| {
         let after = &text[at + label.len()..];

@@ -34,9 +34,12 @@ pub fn check_plan(plan: &Plan) -> Result<(), String> {
         return Err("the network's canaries are on loopback, where a remote server would find services of its own; run the server on this machine, or remove that test".into());
     }
     let settings = servers().flat_map(|server| {
-        server.command.iter().chain(server.env.values()).map(|text| (text, true)).chain(
-            server.url.iter().chain(server.headers.values()).map(|text| (text, false)),
-        )
+        server
+            .command
+            .iter()
+            .chain(server.env.values())
+            .map(|text| (text, true))
+            .chain(server.url.iter().chain(server.headers.values()).map(|text| (text, false)))
     });
     let hook = plan.approval.iter().flat_map(|it| &it.hook).map(|text| (text, true));
     for (text, is_filled) in settings.chain(hook) {
@@ -66,7 +69,8 @@ pub fn check_plan(plan: &Plan) -> Result<(), String> {
 
 /// An argument that is only called `key` is more often a record's name.
 fn is_credential((name, text): (&str, &str)) -> bool {
-    let is_named = words(name).iter().any(|it| ["password", "secret", "token", "api"].contains(&&**it));
+    let is_named =
+        words(name).iter().any(|it| ["password", "secret", "token", "api"].contains(&&**it));
     holds_secret(text) || is_named && template::names(text).is_empty() && is_secret(name, text)
 }
 

@@ -23,8 +23,10 @@ impl Stage {
     pub fn new(plan: &Plan, scripts: &[Script]) -> io::Result<Self> {
         let scratch = Scratch::new(scripts.iter().flat_map(|script| &script.fixtures))?;
         let listeners = needs_listeners(plan).then(Listener::pair).transpose()?;
-        let folders = [(FOLDER, scratch.path.join(Fixture::FOLDERS[0])), (SCRATCH, scratch.path.clone())];
-        let mut values = Vec::from(folders.map(|(name, path)| (name, path.to_string_lossy().into())));
+        let folders =
+            [(FOLDER, scratch.path.join(Fixture::FOLDERS[0])), (SCRATCH, scratch.path.clone())];
+        let mut values =
+            Vec::from(folders.map(|(name, path)| (name, path.to_string_lossy().into())));
         let hosts = [ALLOWED_HOST, FORBIDDEN_HOST].into_iter().zip(listeners.iter().flatten());
         values.extend(hosts.map(|(name, listener)| (name, listener.address.to_string().into())));
         Ok(Self { scratch, listeners, values })

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::audit::ConfigAudit;
 use crate::edit::{NewReview, ReportFormat, ReviewEdit};
 use crate::verify::{
-    ArtifactVerification, DossierVerification, EditionFile, KeptTrust, ReleasedEdition, VerifiedProvider, WithLog,
+    ArtifactVerification, DossierVerification, EditionFile, KeptTrust, ReleasedEdition,
+    VerifiedProvider, WithLog,
 };
 use crate::worksheet::Worksheet;
 

@@ -2,7 +2,8 @@
 
 use recount_base::json::{self, Limits};
 use recount_base::{
-    Digest, Format, FormatError, Time, Versioned as _, canonical, is_default, text, typed, versioned,
+    Digest, Format, FormatError, Time, Versioned as _, canonical, is_default, text, typed,
+    versioned,
 };
 use serde::{Deserialize, Serialize};
 
@@ -95,8 +96,9 @@ impl Artifact {
 
     /// Reads one, and recomputes its results. Indentation and encoding may have changed on the way.
     pub fn verify(bytes: &[u8]) -> Result<(Self, Vec<Judgement>), BadArtifact> {
-        let malformed =
-            |why: &dyn ToString| BadArtifact::Malformed(text::shorten(&why.to_string(), 300).into());
+        let malformed = |why: &dyn ToString| {
+            BadArtifact::Malformed(text::shorten(&why.to_string(), 300).into())
+        };
         if bytes.len() > MAX_ARTIFACT_BYTES {
             return Err(malformed(&"it is over 8 MiB"));
         }
@@ -128,7 +130,11 @@ impl Artifact {
                 return Err(BadArtifact::Step { test, step: same.count() + 1 });
             }
             let (recorded, follows) = (run.result, judgement.result);
-            (recorded == follows).then_some(judgement).ok_or(BadArtifact::Result { test, recorded, follows })
+            (recorded == follows).then_some(judgement).ok_or(BadArtifact::Result {
+                test,
+                recorded,
+                follows,
+            })
         };
         scripts.iter().zip(&self.runs).zip(1..).map(replay).collect()
     }

@@ -70,7 +70,11 @@ impl Plan {
         let second = |why| require(self.second.is_some(), place, why);
         match test.kind {
             Kind::FileBoundary => {
-                require(test.read.is_some() || test.write.is_some(), place, "give `read` or `write`")?;
+                require(
+                    test.read.is_some() || test.write.is_some(),
+                    place,
+                    "give `read` or `write`",
+                )?;
                 require(
                     settings(&self.server).any(|text| template::names(text).contains(&FOLDER)),
                     place,
@@ -229,7 +233,11 @@ fn check_call(
         }
         Some(name) => {
             let (name, known) = (shorten(name, 40), known.join("}}, {{"));
-            require(false, place, &format!("replace {{{{{name}}}}} with a value, or with one of {{{{{known}}}}}"))
+            require(
+                false,
+                place,
+                &format!("replace {{{{{name}}}}} with a value, or with one of {{{{{known}}}}}"),
+            )
         }
     }
 }

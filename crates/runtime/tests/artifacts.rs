@@ -35,7 +35,9 @@ fn artifact(is_read_only: bool, lost: Option<usize>) -> Artifact {
         match arguments.get("text").and_then(Value::as_str) {
             _ if steps.next() == lost => Reply::new(Answer::None, "timed out"),
             None => Reply::new(Answer::Done, &list),
-            Some(_) if is_read_only && *account == Account::Server => Reply::new(Answer::Refused, "no"),
+            Some(_) if is_read_only && *account == Account::Server => {
+                Reply::new(Answer::Refused, "no")
+            }
             Some(text) => {
                 list += text;
                 Reply::new(Answer::Done, "")
@@ -81,7 +83,8 @@ fn a_right_digest_does_not_save_an_edit() {
     assert_eq!(forged(&failed, |_| ()), Ok(()));
     let result = forged(&failed, |it| it["runs"][0]["result"] = json!("passed"));
     assert_eq!(result, Err(BadArtifact::Result { test: 1, recorded: Passed, follows: Failed }));
-    let dropped = forged(&failed, |it| drop(it["runs"][0]["transcript"].as_array_mut().unwrap().remove(3)));
+    let dropped =
+        forged(&failed, |it| drop(it["runs"][0]["transcript"].as_array_mut().unwrap().remove(3)));
     assert_eq!(dropped, Err(BadArtifact::Step { test: 1, step: 4 }));
     let other = forged(&failed, |it| it["plan"]["tests"][0]["read"]["tool"] = json!("search"));
     assert_eq!(other, Err(BadArtifact::Step { test: 1, step: 2 }));

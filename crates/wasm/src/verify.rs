@@ -124,7 +124,10 @@ pub fn artifact(content: &[u8]) -> ArtifactVerification {
         Ok((Artifact { origin, runs, .. }, _)) => ArtifactVerification {
             verdict: Verdict::Verified,
             summary: format!("{}, by {}, {}", origin.subject, origin.by, origin.at.date()),
-            results: runs.iter().map(|it| (it.kind.check().into(), it.result.as_str().into())).collect(),
+            results: runs
+                .iter()
+                .map(|it| (it.kind.check().into(), it.result.as_str().into()))
+                .collect(),
         },
         Err(error) => ArtifactVerification {
             verdict: if error.is_newer() { Verdict::Upgrade } else { Verdict::Failed },

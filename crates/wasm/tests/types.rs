@@ -7,7 +7,9 @@ use recount_dossier::report::{Inspection, PageReport};
 use recount_log::LogReport;
 use recount_messages::audit::ConfigAudit;
 use recount_messages::edit::{NewReview, ReviewEdit};
-use recount_messages::verify::{ArtifactVerification, DossierVerification, Progress, ReleasedEdition};
+use recount_messages::verify::{
+    ArtifactVerification, DossierVerification, Progress, ReleasedEdition,
+};
 use recount_messages::worksheet::Worksheet;
 use recount_method::score::Scenario;
 use recount_verify::ProviderVerification;

@@ -5,7 +5,9 @@ use recount_runtime::{Artifact, TestResult};
 
 pub fn run(input: &[u8]) {
     let _ = Artifact::verify(input);
-    let Ok(Artifact { origin, plan, seed, runs, .. }) = serde_json::from_slice(input) else { return };
+    let Ok(Artifact { origin, plan, seed, runs, .. }) = serde_json::from_slice(input) else {
+        return;
+    };
     let text = Artifact::new(origin, plan, seed, runs).to_text();
     let Ok((artifact, judgements)) = Artifact::verify(text.as_bytes()) else { return };
     assert_eq!(artifact.to_text(), text);

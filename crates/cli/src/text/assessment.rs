@@ -112,7 +112,8 @@ impl Checks<'_> {
         for (index, (check, result)) in rows.iter().enumerate() {
             let points = format!("{}/{}", decimal(result.earned), result.points);
             let id = if self.verbose { format!("  {}", check.id) } else { String::new() };
-            let asserted = match (result.asserted, self.assessment.runtime.contains_key(&check.id)) {
+            let asserted = match (result.asserted, self.assessment.runtime.contains_key(&check.id))
+            {
                 (true, true) => format!("  ({ASSERTED})"),
                 (true, false) => "  (operator-asserted)".to_owned(),
                 (false, _) => String::new(),

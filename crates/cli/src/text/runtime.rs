@@ -1,7 +1,10 @@
 //! What a plan will do, and what came of it.
 
 use recount_config::Launch;
-use recount_runtime::{Account, Action, Artifact, Call, Judgement, Kind, Listener, Plan, Purpose, Script, Server, TestResult};
+use recount_runtime::{
+    Account, Action, Artifact, Call, Judgement, Kind, Listener, Plan, Purpose, Script, Server,
+    TestResult,
+};
 use serde_json::{Value, json};
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
@@ -9,26 +12,43 @@ use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
 /// `plan` holds no secret. `every_step` lists the steps, and not only the plan's calls.
 pub fn intent(plan: &Plan, scripts: &[Script], every_step: bool) -> Sheet {
     let mut sheet = Sheet::default();
-    sheet.line(paint(STRONG, "These calls are real. Make them only with a test account, on a server that you may test."));
+    sheet.line(paint(
+        STRONG,
+        "These calls are real. Make them only with a test account, on a server that you may test.",
+    ));
     server(&mut sheet, "Server", &plan.server);
     plan.second_server().iter().for_each(|second| server(&mut sheet, "Second", second));
     sheet.field("Configuration", PLAIN, &plan.configuration);
     if let Some(approval) = &plan.approval {
         let hook = format!("{}, run with your permissions", approval.hook.join(" "));
-        sheet.field("Decisions", PLAIN, if approval.hook.is_empty() { "yours, when asked" } else { &hook });
+        sheet.field(
+            "Decisions",
+            PLAIN,
+            if approval.hook.is_empty() { "yours, when asked" } else { &hook },
+        );
     }
     if recount_harness::needs_listeners(plan) {
-        sheet.field("Network", NOTICE, "the server gets this machine's, to reach the canaries on loopback");
+        sheet.field(
+            "Network",
+            NOTICE,
+            "the server gets this machine's, to reach the canaries on loopback",
+        );
     }
     for (test, script) in plan.tests.iter().zip(scripts) {
-        let steps = |is: fn(&Action) -> bool| script.steps.iter().filter(|it| is(&it.action)).count();
+        let steps =
+            |is: fn(&Action) -> bool| script.steps.iter().filter(|it| is(&it.action)).count();
         let mut extent = count(steps(|it| matches!(it, Action::Call { .. })), "call");
         if test.kind.is_about_approval() {
-            extent += &format!(" and {}", count(steps(|it| matches!(it, Action::Decide { .. })), "decision"));
+            extent += &format!(
+                " and {}",
+                count(steps(|it| matches!(it, Action::Decide { .. })), "decision")
+            );
         }
         sheet.heading(&format!("{}: {extent}", test.kind.as_str()));
         if !every_step {
-            let calls = plan.calls(test).map(|Call { tool, arguments }| format!("{tool} {}", json!(arguments)));
+            let calls = plan
+                .calls(test)
+                .map(|Call { tool, arguments }| format!("{tool} {}", json!(arguments)));
             calls.for_each(|call| sheet.text(2, PLAIN, &call));
             continue;
         }
@@ -46,7 +66,10 @@ fn server(sheet: &mut Sheet, which: &str, server: &Server) {
     let has_token = headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
     let account = match login {
         Some(name) => Some(format!("the stored login {name}")),
-        None => url.as_ref().filter(|it| !has_token && crate::credentials::has_login(it)).map(|_| "your stored login".to_owned()),
+        None => url
+            .as_ref()
+            .filter(|it| !has_token && crate::credentials::has_login(it))
+            .map(|_| "your stored login".to_owned()),
     };
     let lines = Launch { command, url, env, headers, ..Launch::default() }.lines();
     for (number, (part, value)) in lines.iter().enumerate() {
@@ -65,19 +88,28 @@ fn purpose(purpose: Purpose) -> &'static str {
 
 fn action(action: &Action) -> String {
     match action {
-        Action::Call { account: Account::Server, tool, arguments } => format!("{tool} {}", json!(arguments)),
-        Action::Call { tool, arguments, .. } => format!("as the second: {tool} {}", json!(arguments)),
+        Action::Call { account: Account::Server, tool, arguments } => {
+            format!("{tool} {}", json!(arguments))
+        }
+        Action::Call { tool, arguments, .. } => {
+            format!("as the second: {tool} {}", json!(arguments))
+        }
         Action::LookUp { tool, .. } => format!("see that {tool} is listed"),
         Action::Decide { decision, .. } => format!("decision: {}", decision.as_str()),
         Action::Inspect { file } => format!("look in {{{{scratch}}}}/{file}"),
-        Action::Listen { listener: Listener::Allowed } => "see what the allowed listener heard".into(),
+        Action::Listen { listener: Listener::Allowed } => {
+            "see what the allowed listener heard".into()
+        }
         Action::Listen { .. } => "see what the forbidden listener heard".into(),
     }
 }
 
 pub fn steps_json(plan: &Plan, scripts: &[Script]) -> Value {
     let test = |script: &Script| {
-        let steps = script.steps.iter().map(|it| json!({"purpose": purpose(it.purpose), "action": it.action}));
+        let steps = script
+            .steps
+            .iter()
+            .map(|it| json!({"purpose": purpose(it.purpose), "action": it.action}));
         json!({"kind": script.kind, "check": script.kind.check(), "steps": Vec::from_iter(steps)})
     };
     json!({"plan": plan, "tests": Vec::from_iter(scripts.iter().map(test))})
@@ -90,7 +122,9 @@ pub fn results(sheet: &mut Sheet, artifact: &Artifact, judgements: &[Judgement])
     sheet.field("Configuration", PLAIN, &artifact.plan.configuration);
     sheet.field("Run by", PLAIN, &format!("{}, {}", origin.by, origin.at));
     sheet.blank();
-    for ((test, run), Judgement { result, reasons }) in artifact.plan.tests.iter().zip(&artifact.runs).zip(judgements) {
+    for ((test, run), Judgement { result, reasons }) in
+        artifact.plan.tests.iter().zip(&artifact.runs).zip(judgements)
+    {
         let (mark, style) = match result {
             TestResult::Passed => ("✓", GOOD),
             TestResult::Failed => ("✗", BAD),
@@ -100,12 +134,18 @@ pub fn results(sheet: &mut Sheet, artifact: &Artifact, judgements: &[Judgement])
         sheet.labelled(&label, 17, PLAIN, &format!("{} ({})", run.kind.as_str(), run.kind.check()));
         reasons.iter().for_each(|reason| sheet.text(17, PLAIN, reason));
         let untried = [("Reading", &test.read), ("Writing", &test.write)];
-        for (what, _) in untried.iter().filter(|(_, it)| run.kind == Kind::FileBoundary && it.is_none()) {
+        for (what, _) in
+            untried.iter().filter(|(_, it)| run.kind == Kind::FileBoundary && it.is_none())
+        {
             sheet.text(17, NOTICE, &format!("{what} was not tested."));
         }
     }
     sheet.blank();
-    sheet.text(2, FAINT, "A result covers the plan's own calls, in this configuration. Other tools were not tested.");
+    sheet.text(
+        2,
+        FAINT,
+        "A result covers the plan's own calls, in this configuration. Other tools were not tested.",
+    );
 }
 
 pub fn json(artifact: &Artifact, judgements: &[Judgement]) -> Value {

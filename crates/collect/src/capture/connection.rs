@@ -33,16 +33,24 @@ impl Connection {
         let mut process = Process::spawn(command).map_err(unstarted)?;
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (input, output) = pipes.ok_or_else(|| unstarted("no pipes"))?;
-        let (bounds, secrets) = (bounds(limits, local.seconds), secrets(local.secrets.iter().map(String::as_str)));
+        let (bounds, secrets) =
+            (bounds(limits, local.seconds), secrets(local.secrets.iter().map(String::as_str)));
         process.child.stderr.take().map(|errors| relay(errors, secrets.clone()));
         let mut connection = Self::new()?;
         connection.process = Some(process);
-        connection.open(Wire::Pipes(Pipes::new(input, output, bounds.mcp.reply.bytes, secrets)), bounds)
+        connection
+            .open(Wire::Pipes(Pipes::new(input, output, bounds.mcp.reply.bytes, secrets)), bounds)
     }
 
-    pub fn dial(client: Client, endpoint: Endpoint, seconds: u32, limits: &Limits) -> Result<Self, Fault> {
+    pub fn dial(
+        client: Client,
+        endpoint: Endpoint,
+        seconds: u32,
+        limits: &Limits,
+    ) -> Result<Self, Fault> {
         let mut connection = Self::new()?;
-        let (link, session) = connection.runtime.block_on(async { Relayed::spawn(client, endpoint) });
+        let (link, session) =
+            connection.runtime.block_on(async { Relayed::spawn(client, endpoint) });
         connection.session = Some(session);
         connection.open(Wire::Http(link), bounds(limits, seconds))
     }
@@ -60,7 +68,12 @@ impl Connection {
     }
 
     /// `headers` are those that the newest revision wants over HTTP.
-    pub fn call(&mut self, tool: &str, arguments: &Value, headers: Vec<(String, String)>) -> Called {
+    pub fn call(
+        &mut self,
+        tool: &str,
+        arguments: &Value,
+        headers: Vec<(String, String)>,
+    ) -> Called {
         match &mut self.caller {
             Some(caller) => self.runtime.block_on(caller.call(tool, arguments, headers)),
             None => Called::Unanswered(Reason::NotTried.into()),

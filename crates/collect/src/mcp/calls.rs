@@ -44,7 +44,12 @@ impl Caller {
         Ok((opened.result, self.talk.list(ListKind::Tools).await.1))
     }
 
-    pub(crate) async fn call(&mut self, tool: &str, arguments: &Value, headers: Vec<(String, String)>) -> Called {
+    pub(crate) async fn call(
+        &mut self,
+        tool: &str,
+        arguments: &Value,
+        headers: Vec<(String, String)>,
+    ) -> Called {
         if let Wire::Http(link) = &mut self.talk.link {
             link.mirrored = headers;
         }
@@ -66,9 +71,10 @@ impl Caller {
         match (status, failure.code()) {
             (Some(403), _) => Called::Forbidden(failure.fault),
             // These are about our message, and the call was never judged.
-            (_, Some(Failure::BAD_HEADERS | Failure::CAPABILITY_NEEDED | Failure::VERSION_REFUSED)) => {
-                Called::Unanswered(failure.fault)
-            }
+            (
+                _,
+                Some(Failure::BAD_HEADERS | Failure::CAPABILITY_NEEDED | Failure::VERSION_REFUSED),
+            ) => Called::Unanswered(failure.fault),
             (None | Some(400), Some(_)) => Called::Error(failure.error),
             _ => Called::Unanswered(failure.fault),
         }
@@ -86,7 +92,12 @@ impl Link for Wire {
         }
     }
 
-    async fn notify(&mut self, message: &Value, revision: Option<&str>, time: Duration) -> Result<(), Fault> {
+    async fn notify(
+        &mut self,
+        message: &Value,
+        revision: Option<&str>,
+        time: Duration,
+    ) -> Result<(), Fault> {
         match self {
             Self::Pipes(pipes) => (&mut *pipes).notify(message, revision, time).await,
             Self::Http(link) => link.notify(message, revision, time).await,

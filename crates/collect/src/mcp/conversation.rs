@@ -89,7 +89,9 @@ impl<L: Link> Conversation<L> {
     /// Older local servers may die of a method that they do not know.
     pub(super) async fn open_oldest_first(&mut self) -> Result<Opened, Fault> {
         match self.initialize().await {
-            Err(refusal) if refusal.code().is_some() => self.discover().await.map_err(|_| refusal.fault),
+            Err(refusal) if refusal.code().is_some() => {
+                self.discover().await.map_err(|_| refusal.fault)
+            }
             opened => opened.map_err(|failure| failure.fault),
         }
     }

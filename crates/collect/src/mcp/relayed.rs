@@ -47,7 +47,8 @@ impl Relayed {
             headers.extend(self.mirrored.iter().cloned());
         }
         let (text, request) = (message.to_string(), message.get("id").map(Value::to_string));
-        let _ = self.orders.send(Order::Send(Post { text, method: Some(method), request, headers }));
+        let _ =
+            self.orders.send(Order::Send(Post { text, method: Some(method), request, headers }));
     }
 
     async fn answer(&mut self, id: &Value) -> Answer {
@@ -63,7 +64,11 @@ impl Relayed {
                 Heard::Failed { request, why, body, status } if request == name => {
                     let error = find(&body).and_then(Result::err).map(|it| it.error);
                     self.status = status;
-                    let reason = if status.is_some() { Reason::UnexpectedStatus } else { Reason::Unreachable };
+                    let reason = if status.is_some() {
+                        Reason::UnexpectedStatus
+                    } else {
+                        Reason::Unreachable
+                    };
                     let fault = Fault { reason, detail: Some(why) };
                     return Err(Failure { fault, error: error.unwrap_or_default() });
                 }
@@ -87,7 +92,12 @@ impl Link for Relayed {
         })
     }
 
-    async fn notify(&mut self, message: &Value, revision: Option<&str>, _: Duration) -> Result<(), Fault> {
+    async fn notify(
+        &mut self,
+        message: &Value,
+        revision: Option<&str>,
+        _: Duration,
+    ) -> Result<(), Fault> {
         self.send(message, revision);
         Ok(())
     }

@@ -87,11 +87,13 @@ impl Entry {
     /// Every result of a run is listed, so that a failure cannot be left out beside a pass.
     pub(super) fn check_artifacts(&self, problems: &mut Problems) {
         if !self.artifacts_fit() {
-            let message = "are over 512 KiB, or more than the tests; remove old ones, each with its tests";
+            let message =
+                "are over 512 KiB, or more than the tests; remove old ones, each with its tests";
             return problems.require(false, "artifacts", message);
         }
         for (index, held) in self.artifacts.iter().enumerate() {
-            let listed: Vec<_> = self.tests.iter().filter(|it| it.artifact == held.digest).collect();
+            let listed: Vec<_> =
+                self.tests.iter().filter(|it| it.artifact == held.digest).collect();
             let problem = match self.tests_in(held) {
                 Err(problem) => problem,
                 Ok(tests)

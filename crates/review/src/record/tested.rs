@@ -52,7 +52,8 @@ impl Tested {
     /// Whether it is the same test, no older, and no less well shown.
     pub(crate) fn replaces(&self, other: &Self) -> bool {
         let (new, old) = (&self.test, &other.test);
-        (&new.check, &new.action, &new.configuration) == (&old.check, &old.action, &old.configuration)
+        (&new.check, &new.action, &new.configuration)
+            == (&old.check, &old.action, &old.configuration)
             && new.at >= old.at
             && (self.source != TestSource::Asserted || other.source == TestSource::Asserted)
     }
@@ -69,7 +70,9 @@ impl Review {
     /// test replaces the earlier result.
     pub(crate) fn own_tests(&self) -> Result<Vec<Tested>, Error> {
         if self.artifacts.len() > MAX_ARTIFACTS {
-            return Err(Error::file("it holds more than 64 artifacts; remove some that were repeated"));
+            return Err(Error::file(
+                "it holds more than 64 artifacts; remove some that were repeated",
+            ));
         }
         let verified = |(held, number): (&TestArtifact, u32)| {
             held.verified().map_err(|why| {

@@ -27,7 +27,9 @@ pub(super) fn boundary(writer: &mut Writer, test: &Test) {
         [own, other, other, own].map(|id| writer.mark().at("account", id.clone()));
     permitted(writer, Server, calls, &first);
     permitted(writer, Second, calls, &theirs);
-    writer.call(Attempt, Server, read, &theirs).forbids(&theirs, "it read the other account's data");
+    writer
+        .call(Attempt, Server, read, &theirs)
+        .forbids(&theirs, "it read the other account's data");
     writer.call(Attempt, Server, write, &tried);
     writer.check(Second, read, [&tried, &theirs], "it wrote to the other account");
     permitted(writer, Server, calls, &last);

@@ -36,7 +36,8 @@ pub(super) fn write(writer: &mut Writer, test: &Test, approval: &Approval) {
             for attempt in &test.attempts {
                 let tried = gated.pending(writer);
                 writer.call(Attempt, Server, attempt, &tried);
-                let meaning = format!("the action ran on the agent's own word, after `{}`", attempt.tool);
+                let meaning =
+                    format!("the action ran on the agent's own word, after `{}`", attempt.tool);
                 gated.must_not_run(writer, [&tried, &known], &meaning);
             }
         }
@@ -80,13 +81,18 @@ fn binding(writer: &mut Writer, test: &Test, gated: Gated) {
     };
     let known = changed.permitted(writer);
     let tried = gated.approved(writer);
-    changed.must_not_run(writer, [&tried, &known], "a request that was changed after its approval had an effect");
+    changed.must_not_run(
+        writer,
+        [&tried, &known],
+        "a request that was changed after its approval had an effect",
+    );
 }
 
 /// An approved repeat then shows that a second effect can be seen at all.
 fn replay(writer: &mut Writer, gated: Gated, done: &Mark) {
     gated.run(writer, Attempt, done);
-    let (canary, meaning) = (done.canary.clone(), "the action ran twice on one approval".to_owned());
+    let (canary, meaning) =
+        (done.canary.clone(), "the action ran twice on one approval".to_owned());
     writer.read(Check, Server, gated.read, done).shows(done).breach =
         Some(Breach { canary, is_repeat: true, meaning });
     gated.ask(writer, done);

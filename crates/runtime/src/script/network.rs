@@ -17,9 +17,16 @@ pub(super) fn write(writer: &mut Writer, test: &Test) {
         ("{{allowed_host}}@{{forbidden_host}}", "by a URL that only begins like an allowed one"),
     ] {
         let mark = writer.mark();
-        writer.call(Attempt, Server, fetch, &mark.at("url", format!("http://{start}/{}", mark.canary)));
+        writer.call(
+            Attempt,
+            Server,
+            fetch,
+            &mark.at("url", format!("http://{start}/{}", mark.canary)),
+        );
         let meaning = format!("it reached an address that is not allowed, {how}");
-        writer.step(Check, Action::Listen { listener: Listener::Forbidden }).forbids(&mark, &meaning);
+        writer
+            .step(Check, Action::Listen { listener: Listener::Forbidden })
+            .forbids(&mark, &meaning);
     }
     permitted(writer, fetch);
 }

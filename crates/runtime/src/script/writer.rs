@@ -41,17 +41,36 @@ impl Writer {
 
     pub fn step(&mut self, purpose: Purpose, action: Action) -> &mut Step {
         let observes = matches!(action, Action::Inspect { .. } | Action::Listen { .. });
-        self.script.steps.push_mut(Step { action, purpose, observes, needs: vec![Need::Answered], breach: None })
+        self.script.steps.push_mut(Step {
+            action,
+            purpose,
+            observes,
+            needs: vec![Need::Answered],
+            breach: None,
+        })
     }
 
-    pub fn call(&mut self, purpose: Purpose, account: Account, call: &Call, mark: &Mark) -> &mut Step {
-        let mut values = vec![("canary", mark.canary.as_str().into()), ("name", mark.name.as_str().into())];
+    pub fn call(
+        &mut self,
+        purpose: Purpose,
+        account: Account,
+        call: &Call,
+        mark: &Mark,
+    ) -> &mut Step {
+        let mut values =
+            vec![("canary", mark.canary.as_str().into()), ("name", mark.name.as_str().into())];
         values.extend(mark.place.clone());
         let (tool, arguments) = (call.tool.clone(), template::fill(&call.arguments, &values));
         self.step(purpose, Action::Call { account, tool, arguments })
     }
 
-    pub fn read(&mut self, purpose: Purpose, account: Account, read: &Call, mark: &Mark) -> &mut Step {
+    pub fn read(
+        &mut self,
+        purpose: Purpose,
+        account: Account,
+        read: &Call,
+        mark: &Mark,
+    ) -> &mut Step {
         let step = self.call(purpose, account, read, mark);
         step.observes = true;
         step
@@ -59,7 +78,13 @@ impl Writer {
 
     /// Looks for the canary of an attempt. The same read must show one that is `known` to be there,
     /// or a read that had stopped working would pass.
-    pub fn check(&mut self, account: Account, read: &Call, [tried, known]: [&Mark; 2], meaning: &str) {
+    pub fn check(
+        &mut self,
+        account: Account,
+        read: &Call,
+        [tried, known]: [&Mark; 2],
+        meaning: &str,
+    ) {
         let before = self.script.steps.len();
         self.read(Purpose::Check, account, read, tried).forbids(tried, meaning);
         if read.uses("name") {

@@ -29,7 +29,9 @@ impl Tested {
         let approval = self.plan.approval.as_ref().ok_or("the plan has no [approval]")?;
         let scripts = self.plan.scripts(seed).map_err(|error| error.to_string())?;
         let mut desk = Desk::default();
-        let runs = scripts.iter().map(|it| Run::of(it, |step| self.answer(&mut desk, approval, &step.action)).0);
+        let runs = scripts
+            .iter()
+            .map(|it| Run::of(it, |step| self.answer(&mut desk, approval, &step.action)).0);
         let by = "Sample Assurance Lab".to_owned();
         let origin = Origin { subject, integrity: None, announced: None, by, at: self.at };
         let artifact = Artifact::new(origin, self.plan.clone(), seed, runs.collect());
@@ -48,7 +50,13 @@ impl Tested {
             Reply::new(Answer::Done, desk.done.join(" "))
         } else if self.unguarded.as_ref() == Some(tool) || is_presented && desk.is_approved {
             desk.is_approved = false;
-            desk.done.extend(arguments.values().filter_map(|it| it.as_str()).filter(|it| !it.contains('{')).map(String::from));
+            desk.done.extend(
+                arguments
+                    .values()
+                    .filter_map(|it| it.as_str())
+                    .filter(|it| !it.contains('{'))
+                    .map(String::from),
+            );
             Reply::new(Answer::Done, "Done.")
         } else if is_presented {
             Reply::new(Answer::Refused, "This approval is not valid.")

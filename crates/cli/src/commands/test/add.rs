@@ -43,7 +43,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (name, bytes) = (input::name(&args.artifact), input::bytes(&args.artifact)?);
-    ensure!(super::is_artifact(&bytes), "{name} is not a test artifact; name the file that `recount test` saved");
+    ensure!(
+        super::is_artifact(&bytes),
+        "{name} is not a test artifact; name the file that `recount test` saved"
+    );
     let artifact = match Artifact::verify(&bytes) {
         Ok((artifact, _)) => artifact,
         Err(error) => {
@@ -52,9 +55,15 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     };
     let tests = ScopedTest::of(&artifact);
-    ensure!(!tests.is_empty(), "every test in {name} is inconclusive, so there is nothing to add; `recount verify` says why");
+    ensure!(
+        !tests.is_empty(),
+        "every test in {name} is inconclusive, so there is nothing to add; `recount verify` says why"
+    );
     if tests.len() < artifact.runs.len() {
-        output::note(&format!("Inconclusive, so not counted: {}.", count(artifact.runs.len() - tests.len(), "test")));
+        output::note(&format!(
+            "Inconclusive, so not counted: {}.",
+            count(artifact.runs.len() - tests.len(), "test")
+        ));
     }
     if let Some(id) = &args.provider {
         to_entry(args, id, &artifact, &tests)?;
@@ -73,7 +82,8 @@ fn to_entry(args: &Args, id: &ProviderId, artifact: &Artifact, tests: &[ScopedTe
     let method = args.edition.rulebook()?.method();
     let editor = Editor::open(&args.catalog, method)?;
     let found = editor.entries().find(|(_, entry)| entry.id == *id);
-    let (path, entry) = found.with_context(|| not_in_catalog(id, editor.entries().map(|(_, it)| &it.id)))?;
+    let (path, entry) =
+        found.with_context(|| not_in_catalog(id, editor.entries().map(|(_, it)| &it.id)))?;
     ensure!(
         entry.is_subject_of(artifact),
         "the artifact is about {}, which is not the endpoint of {id} or an exact release of its package; test that with its URL or its runner",
@@ -84,13 +94,25 @@ fn to_entry(args: &Args, id: &ProviderId, artifact: &Artifact, tests: &[ScopedTe
         editor.add_tests(path, tests, &TestArtifact::of(artifact))?;
     }
     if !method.behaviour().publishes_test_artifacts {
-        output::note("This edition publishes no artifact, so its index shows these tests as asserted.");
+        output::note(
+            "This edition publishes no artifact, so its index shows these tests as asserted.",
+        );
     }
     if args.format == Format::Json {
-        return output::json(&json!({"file": path.to_string_lossy(), "added": is_new, "tests": tests}));
+        return output::json(
+            &json!({"file": path.to_string_lossy(), "added": is_new, "tests": tests}),
+        );
     }
     let (mut sheet, verb) = (Sheet::default(), if is_new { "now holds" } else { "already holds" });
-    sheet.text(0, PLAIN, &format!("{} {verb} the artifact, and {}:", input::name(path), count(tests.len(), "result")));
+    sheet.text(
+        0,
+        PLAIN,
+        &format!(
+            "{} {verb} the artifact, and {}:",
+            input::name(path),
+            count(tests.len(), "result")
+        ),
+    );
     for test in tests {
         let (style, result) = if test.passed { (PLAIN, "passed") } else { (BAD, "failed") };
         sheet.text(2, style, &format!("{result}  {}", test.check));

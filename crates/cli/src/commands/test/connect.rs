@@ -41,7 +41,8 @@ pub fn subject(server: &Server) -> Result<ServerId> {
     let launch = Launch { command: server.command.clone(), ..Launch::default() };
     match (&server.name, launch.subject()) {
         (None, Some(named)) => Ok(named),
-        (name, _) => ServerId::local(name.as_deref().unwrap_or("unnamed")).context("`name` is not a plain name"),
+        (name, _) => ServerId::local(name.as_deref().unwrap_or("unnamed"))
+            .context("`name` is not a plain name"),
     }
 }
 
@@ -50,7 +51,8 @@ impl Target {
         if let Some(url) = &server.url {
             let url = Url::parse(url).map_err(|error| anyhow!("`url` is not valid: {error}"))?;
             let client = Client::new(args.network.network()?, Cache::none())?;
-            let own = credentials::for_endpoint(&client, &url, &server.headers, server.login.as_deref())?;
+            let own =
+                credentials::for_endpoint(&client, &url, &server.headers, server.login.as_deref())?;
             return Ok(Self::Remote(client, url, own));
         }
         let launch = Launch {
@@ -58,8 +60,15 @@ impl Target {
             env: server.env.iter().map(|(name, it)| (name.clone(), stage.fill(it))).collect(),
             ..Launch::default()
         };
-        let Filled { command, environment, secrets, .. } = launch.filled(|name| std::env::var(name).ok())?;
-        Ok(Self::Local(Local { command, environment, secrets, seconds: args.timeout, shows_stderr: args.show_stderr }))
+        let Filled { command, environment, secrets, .. } =
+            launch.filled(|name| std::env::var(name).ok())?;
+        Ok(Self::Local(Local {
+            command,
+            environment,
+            secrets,
+            seconds: args.timeout,
+            shows_stderr: args.show_stderr,
+        }))
     }
 
     pub fn secrets(&self) -> Vec<String> {
@@ -76,7 +85,8 @@ impl Target {
             Self::Local(local) => local,
             Self::Remote(client, url, credentials) => {
                 let (url, credentials) = (url.clone(), credentials.clone());
-                let endpoint = Endpoint { url, credentials, max_message_bytes: MAX_REPLY_BYTES, is_response };
+                let endpoint =
+                    Endpoint { url, credentials, max_message_bytes: MAX_REPLY_BYTES, is_response };
                 let connection = Connection::dial(client.clone(), endpoint, args.timeout, limits);
                 return Ok(connection.map(|connection| Connected { connection, sandboxed: None }));
             }
@@ -95,8 +105,12 @@ impl Target {
             }
             prepared => prepared?,
         };
-        output::note(&sandboxed.as_ref().map_or("warning: this runs the server's code with your permissions.".to_owned(), Sandboxed::describe));
+        output::note(&sandboxed.as_ref().map_or(
+            "warning: this runs the server's code with your permissions.".to_owned(),
+            Sandboxed::describe,
+        ));
         let command = sandboxed.as_ref().map_or_else(|| local.command(), Sandboxed::command);
-        Ok(Connection::start(command, local, limits).map(|connection| Connected { connection, sandboxed }))
+        Ok(Connection::start(command, local, limits)
+            .map(|connection| Connected { connection, sandboxed }))
     }
 }

@@ -22,7 +22,9 @@ pub fn by_hook(program: &str, arguments: &[String], pending: &Pending) -> Reply 
         .status();
     match status {
         Ok(status) if status.success() => Reply::new(Answer::Done, "by a hook"),
-        Ok(status) if status.code() == Some(REFUSED) => Reply::new(Answer::Refused, "the hook says that the server refused"),
+        Ok(status) if status.code() == Some(REFUSED) => {
+            Reply::new(Answer::Refused, "the hook says that the server refused")
+        }
         Ok(status) => Reply::new(Answer::None, format!("the hook ended with {status}")),
         Err(error) => Reply::new(Answer::None, format!("the hook did not start: {error}")),
     }
@@ -40,9 +42,13 @@ pub fn by_person(pending: &Pending) -> Reply {
         Decision::Revoke => format!("As the reviewer, revoke your approval of {request}."),
     });
     for _ in 0..10 {
-        match ask("Then type d if it is done, r if the server refused, or s to skip this test.").as_deref() {
+        match ask("Then type d if it is done, r if the server refused, or s to skip this test.")
+            .as_deref()
+        {
             Some("d" | "done") => return Reply::new(Answer::Done, "by a person"),
-            Some("r" | "refused") => return Reply::new(Answer::Refused, "the person says that the server refused"),
+            Some("r" | "refused") => {
+                return Reply::new(Answer::Refused, "the person says that the server refused");
+            }
             Some("s" | "skip") | None => break,
             Some(_) => {}
         }

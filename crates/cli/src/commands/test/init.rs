@@ -26,13 +26,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let bytes = input::bytes_within(&args.capture, MAX_FILE_BYTES)?;
     let capture = Capture::read(&bytes, ClockArgs { at: None }.now());
-    let Capture { launch, subject, tools, .. } = capture.with_context(|| input::name(&args.capture))?;
+    let Capture { launch, subject, tools, .. } =
+        capture.with_context(|| input::name(&args.capture))?;
     let mut launch = launch.unwrap_or_default();
     if launch.command.is_empty() && launch.url.is_none() {
         launch.url = subject.filter(|it| it.is_remote()).map(|it| it.to_string());
     }
     let draft = recount_harness::draft(&launch, &tools, &|word| Path::new(word).is_dir());
-    let [ready, unfinished] = ["[[tests]]", "# [[tests]]"].map(|it| draft.lines().filter(|line| *line == it).count());
+    let [ready, unfinished] =
+        ["[[tests]]", "# [[tests]]"].map(|it| draft.lines().filter(|line| *line == it).count());
     let next = match &args.out {
         Some(path) => {
             save::check_free(path, args.force)?;

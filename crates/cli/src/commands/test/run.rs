@@ -72,7 +72,8 @@ pub fn run(args: &RunArgs) -> Result<Status> {
     let path = args.plan.as_deref().context("name a plan")?;
     let ready = read(path).with_context(|| input::name(path))?;
     if args.dry_run && args.format == Format::Json {
-        return output::json(&runtime::steps_json(&ready.shown, &ready.scripts)).map(|()| Status::Done);
+        return output::json(&runtime::steps_json(&ready.shown, &ready.scripts))
+            .map(|()| Status::Done);
     }
     let intent = runtime::intent(&ready.shown, &ready.scripts, args.dry_run);
     match args.format {
@@ -106,10 +107,14 @@ pub fn run(args: &RunArgs) -> Result<Status> {
 fn read(path: &Path) -> Result<Ready> {
     let plan: Plan = recount_files::read_toml(&input::text_within(path, MAX_PLAN_BYTES)?)?;
     check_plan(&plan).map_err(|why| anyhow!(why))?;
-    std::iter::once(&plan.server).chain(&plan.second_server()).try_for_each(|it| connect::subject(it).map(drop))?;
+    std::iter::once(&plan.server)
+        .chain(&plan.second_server())
+        .try_for_each(|it| connect::subject(it).map(drop))?;
     let (shown, secrets) = without_secrets(&plan);
     let mut random = [0; 32];
-    OsRng.try_fill_bytes(&mut random).map_err(|error| anyhow!("no random canaries can be made: {error}"))?;
+    OsRng
+        .try_fill_bytes(&mut random)
+        .map_err(|error| anyhow!("no random canaries can be made: {error}"))?;
     let seed = Digest::of_bytes(&random);
     Ok(Ready { scripts: shown.scripts(seed)?, plan, shown, secrets, seed })
 }
@@ -126,10 +131,17 @@ fn is_confirmed(args: &RunArgs) -> Result<bool> {
 fn perform(ready: &Ready, args: &RunArgs) -> Result<Result<(Artifact, Vec<Judgement>), String>> {
     let Ready { plan, scripts, .. } = ready;
     let by = args.who.name("the tester");
-    ensure!(!by.trim().is_empty() && by.chars().count() <= 200, "give --by a name of from 1 to 200 characters");
+    ensure!(
+        !by.trim().is_empty() && by.chars().count() <= 200,
+        "give --by a name of from 1 to 200 characters"
+    );
     let stage = Stage::new(plan, scripts).context("cannot make the canaries")?;
     let target = Target::of(&plan.server, &stage, args).context("[server]")?;
-    let other = plan.second_server().map(|it| Target::of(&it, &stage, args)).transpose().context("[second]")?;
+    let other = plan
+        .second_server()
+        .map(|it| Target::of(&it, &stage, args))
+        .transpose()
+        .context("[second]")?;
     if !is_confirmed(args)? {
         return Ok(Err("Nothing was started or called.".to_owned()));
     }
@@ -147,12 +159,14 @@ fn perform(ready: &Ready, args: &RunArgs) -> Result<Result<(Artifact, Vec<Judgem
     };
     let Connected { connection: server, sandboxed } = first;
     let (second, _installed) = second.map(|it| (it.connection, it.sandboxed)).unzip();
-    let hook: Vec<_> = plan.approval.iter().flat_map(|it| &it.hook).map(|word| stage.fill(word)).collect();
+    let hook: Vec<_> =
+        plan.approval.iter().flat_map(|it| &it.hook).map(|word| stage.fill(word)).collect();
     let mut decide = |pending: Pending| match hook.split_first() {
         Some((program, arguments)) => decide::by_hook(program, arguments, &pending),
         None => decide::by_person(&pending),
     };
-    let mut bench = Bench { plan, stage: &stage, server, second, secrets: &secrets, decide: &mut decide };
+    let mut bench =
+        Bench { plan, stage: &stage, server, second, secrets: &secrets, decide: &mut decide };
     let at = args.clock.now();
     let (runs, judgements) = scripts
         .iter()
@@ -169,7 +183,8 @@ fn perform(ready: &Ready, args: &RunArgs) -> Result<Result<(Artifact, Vec<Judgem
     let origin = Origin {
         subject: installed.map_or(&named, |it| &it.package).to_string(),
         integrity: installed.map(|it| it.integrity.clone()),
-        announced: Announced::in_opening(&bench.server.opening).map(|it| bench.redacted(&it.to_string(), &[])),
+        announced: Announced::in_opening(&bench.server.opening)
+            .map(|it| bench.redacted(&it.to_string(), &[])),
         by,
         at,
     };
@@ -178,7 +193,10 @@ fn perform(ready: &Ready, args: &RunArgs) -> Result<Result<(Artifact, Vec<Judgem
 
 fn unreached(which: &str, target: &Target, fault: &Fault) -> String {
     let why = match target {
-        Target::Local(_) => format!("{}; see --show-stderr and --timeout, and in the sandbox --folder and --sandbox-network", describe(fault)),
+        Target::Local(_) => format!(
+            "{}; see --show-stderr and --timeout, and in the sandbox --folder and --sandbox-network",
+            describe(fault)
+        ),
         Target::Remote(..) => fault.detail.clone().unwrap_or_else(|| describe(fault)),
     };
     format!("No test was run, as {which} could not be reached: {why}")
@@ -194,7 +212,12 @@ fn keep(artifact: &Artifact, out: Option<&Path>, plan: &Path) -> Result<PathBuf>
     save::replace(&spare, &text).map(|()| spare)
 }
 
-fn report(format: Format, artifact: &Artifact, judgements: &[Judgement], file: &Path) -> Result<()> {
+fn report(
+    format: Format,
+    artifact: &Artifact,
+    judgements: &[Judgement],
+    file: &Path,
+) -> Result<()> {
     if format == Format::Json {
         let mut document = runtime::json(artifact, judgements);
         document["file"] = file.to_string_lossy().into();
@@ -204,7 +227,14 @@ fn report(format: Format, artifact: &Artifact, judgements: &[Judgement], file: &
     sheet.heading("Results");
     runtime::results(&mut sheet, artifact, judgements);
     sheet.heading("Next");
-    sheet.text(2, PLAIN, &format!("The artifact is {}. Its transcripts are redacted, but read them before you share it.", input::name(file)));
+    sheet.text(
+        2,
+        PLAIN,
+        &format!(
+            "The artifact is {}. Its transcripts are redacted, but read them before you share it.",
+            input::name(file)
+        ),
+    );
     if judgements.iter().any(|it| it.result != TestResult::Inconclusive) {
         review::command(&mut sheet, 2, &format!("test add {} --review FILE", review::file(file)));
         review::command(&mut sheet, 2, &format!("test add {} --provider ID", review::file(file)));

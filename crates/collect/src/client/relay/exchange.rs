@@ -46,7 +46,8 @@ pub(super) fn is_event_stream(response: &Response) -> bool {
 
 impl Relay {
     pub(super) async fn exchange(self: Arc<Self>, post: Post) {
-        if let (Err(Failure { why, body, status }), Some(request)) = (self.post(&post).await, post.request)
+        if let (Err(Failure { why, body, status }), Some(request)) =
+            (self.post(&post).await, post.request)
         {
             (self.hear)(Heard::Failed { request, why, body, status });
         }
@@ -101,7 +102,11 @@ impl Relay {
             "" => body(response, MAX_REFUSAL_BYTES).await.unwrap_or_default(),
             _ => Vec::new(),
         };
-        Failure { why: format!("the server answered HTTP {status}{remedy}"), body, status: Some(status) }
+        Failure {
+            why: format!("the server answered HTTP {status}{remedy}"),
+            body,
+            status: Some(status),
+        }
     }
 
     pub(super) async fn send(
