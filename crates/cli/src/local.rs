@@ -55,7 +55,12 @@ pub struct Start {
 
 impl Start {
     /// The inner error says why the server could not be listed.
-    pub fn capture(self, args: &LiveArgs, settings: &Settings, at: Time) -> Result<Result<Capture, Fault>> {
+    pub fn capture(
+        self,
+        args: &LiveArgs,
+        settings: &Settings,
+        at: Time,
+    ) -> Result<Result<Capture, Fault>> {
         let sandboxed = match self.sandboxed(&args.sandbox, settings) {
             Err(error @ recount_sandbox::Error::Install { .. }) => {
                 return Ok(Err(Fault::new(Reason::NotTried, error.to_string())));
@@ -64,7 +69,13 @@ impl Start {
         };
         output::note(&self.notice(sandboxed.as_ref()));
         let Filled { command, environment, secrets, working_folder } = self.filled;
-        let local = Local { command, environment, secrets, seconds: args.timeout, shows_stderr: args.show_stderr };
+        let local = Local {
+            command,
+            environment,
+            secrets,
+            seconds: args.timeout,
+            shows_stderr: args.show_stderr,
+        };
         let command = || {
             sandboxed.as_ref().map(Sandboxed::command).unwrap_or_else(|| {
                 let mut command = local.command();
@@ -78,16 +89,23 @@ impl Start {
         // The install tells which release an unpinned command ran.
         let named = self.launch.subject();
         let installed = sandboxed.as_ref().and_then(Sandboxed::installed);
-        let installed = installed.filter(|it| named.as_ref().is_some_and(|id| id.same_family(&it.package)));
+        let installed =
+            installed.filter(|it| named.as_ref().is_some_and(|id| id.same_family(&it.package)));
         Ok(capture.map(|capture| Capture {
-            subject: named.filter(|id| id.is_exact() || installed.is_none()).or(installed.map(|it| it.package.clone())),
+            subject: named
+                .filter(|id| id.is_exact() || installed.is_none())
+                .or(installed.map(|it| it.package.clone())),
             integrity: installed.map(|it| it.integrity.clone()),
             launch: Some(self.launch),
             ..capture
         }))
     }
 
-    fn sandboxed(&self, args: &SandboxArgs, settings: &Settings) -> Result<Option<Sandboxed>, recount_sandbox::Error> {
+    fn sandboxed(
+        &self,
+        args: &SandboxArgs,
+        settings: &Settings,
+    ) -> Result<Option<Sandboxed>, recount_sandbox::Error> {
         let folder = |path: &PathBuf| Folder { path: path.clone(), writable: false };
         let request = Request {
             command: self.filled.command.clone(),
@@ -107,16 +125,22 @@ impl Start {
         };
         let installed = match sandboxed.installed() {
             Some(it) if it.checked => format!("Installed {}, with the expected hash. ", it.package),
-            Some(it) => format!("Installed {}; there is no reviewed hash to check it against. ", it.package),
+            Some(it) => {
+                format!("Installed {}; there is no reviewed hash to check it against. ", it.package)
+            }
             None if self.integrity.is_empty() => String::new(),
-            None => "Nothing was installed, so what runs is not checked against the reviewed hash. ".into(),
+            None => {
+                "Nothing was installed, so what runs is not checked against the reviewed hash. "
+                    .into()
+            }
         };
         installed + &sandboxed.describe()
     }
 }
 
 pub fn explain(fault: &Fault) -> String {
-    let remedy = "see --show-stderr, --env and --timeout, and in the sandbox --folder and --sandbox-network";
+    let remedy =
+        "see --show-stderr, --env and --timeout, and in the sandbox --folder and --sandbox-network";
     match (fault.reason, &fault.detail) {
         (Reason::NotTried, Some(cause)) => format!("Could not list the tools: {cause}"),
         _ => format!("Could not list the tools: {}; {remedy}", describe(fault)),

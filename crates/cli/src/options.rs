@@ -196,7 +196,11 @@ pub struct CollectorArgs {
 
 impl CollectorArgs {
     pub fn settings(&self) -> Result<Settings> {
-        Ok(Settings { network: self.network.network()?, sources: self.sources.sources()?, wide: self.wide })
+        Ok(Settings {
+            network: self.network.network()?,
+            sources: self.sources.sources()?,
+            wide: self.wide,
+        })
     }
 
     pub fn collector(&self, rulebook: &'static Rulebook, cache: Cache) -> Result<Collector> {

@@ -68,7 +68,8 @@ thread_local! {
 }
 
 pub fn note(message: &str) {
-    let line = TOPIC.with_borrow(|topic| format!("{}\n", inert(&visible(&format!("{topic}{message}")))));
+    let line =
+        TOPIC.with_borrow(|topic| format!("{}\n", inert(&visible(&format!("{topic}{message}")))));
     let _ = anstream::stderr().lock().write_all(line.as_bytes());
 }
 

@@ -35,7 +35,10 @@ use recount_base::text;
 
 pub use self::error::{ConfigError, MAX_BYTES, MAX_DEPTH};
 pub use self::gap::Gap;
-pub use self::launch::{Difference, Fetch, Filled, Invocation, Launch, NotInstallable, Piece, Runs, Unfilled, Wanted, pieces};
+pub use self::launch::{
+    Difference, Fetch, Filled, Invocation, Launch, NotInstallable, Piece, Runs, Unfilled, Wanted,
+    pieces,
+};
 pub use self::project::Project;
 pub use self::risk::Risk;
 pub use self::server::{Note, Part, Server, ShownSubject};

@@ -9,8 +9,14 @@ fn launch(line: &str) -> Launch {
 /// The packages, the program, its arguments and the registry.
 fn fetched(line: &str) -> Result<String, NotInstallable> {
     let Runs::Fetched(it) = launch(line).runs()? else { return Ok("as it is".into()) };
-    let packages: Vec<_> = it.packages.iter().map(|it| format!("{}{}", it.package, it.extras)).collect();
-    let parts = [packages.join(" "), it.program.unwrap_or_default(), it.arguments.join(" "), it.index.unwrap_or_default()];
+    let packages: Vec<_> =
+        it.packages.iter().map(|it| format!("{}{}", it.package, it.extras)).collect();
+    let parts = [
+        packages.join(" "),
+        it.program.unwrap_or_default(),
+        it.arguments.join(" "),
+        it.index.unwrap_or_default(),
+    ];
     Ok(parts.join("|"))
 }
 
@@ -26,8 +32,14 @@ fn each_runner_gives_its_packages_and_the_servers_arguments() {
         ("env npm_config_registry=https://r.example bunx tides", "npm:tides|||https://r.example"),
         ("recount guard --allowlist a.json -- npx tides@1.0.0", "npm:tides@1.0.0|||"),
         ("uvx tides-mcp==1.0 -r .", "pypi:tides-mcp@1.0|tides-mcp|-r .|"),
-        ("uvx --python 3.12 --from Tides[cli]==1.0 --with a,b==2 serve", "pypi:tides@1.0[cli] pypi:a pypi:b@2|serve||"),
-        ("uv tool run --index-url https://i.example/simple tides@1.0", "pypi:tides@1.0|tides||https://i.example/simple"),
+        (
+            "uvx --python 3.12 --from Tides[cli]==1.0 --with a,b==2 serve",
+            "pypi:tides@1.0[cli] pypi:a pypi:b@2|serve||",
+        ),
+        (
+            "uv tool run --index-url https://i.example/simple tides@1.0",
+            "pypi:tides@1.0|tides||https://i.example/simple",
+        ),
         ("pipx run --spec tides==1.0 serve", "pypi:tides@1.0|serve||"),
         ("node server.js", "as it is"),
         ("uv run server.py", "as it is"),
@@ -59,7 +71,8 @@ fn what_would_change_the_code_that_runs_is_refused() {
 fn a_stored_launch_is_filled_from_the_environment_or_says_what_it_lacks() {
     let set = [("USER", "ann"), ("HOME", "/home/ann"), ("KEY", "k-1"), ("OTHER", "o-2")];
     let variable = |name: &str| set.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
-    let mut stored = launch("serve /home/{{name}}/a ${userHome}/b ${workspaceFolder} ${GONE:-c} ${env:HOME}");
+    let mut stored =
+        launch("serve /home/{{name}}/a ${userHome}/b ${workspaceFolder} ${GONE:-c} ${env:HOME}");
     let env = [("KEY", "{{secret}}"), ("MODE", "read"), ("TOKEN", "Bearer ${OTHER}")];
     stored.env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
     let filled = stored.filled(variable).unwrap();
@@ -70,6 +83,12 @@ fn a_stored_launch_is_filled_from_the_environment_or_says_what_it_lacks() {
 
     stored.env.insert("UNSET".into(), "${input:key}".into());
     assert_eq!(stored.filled(variable).err(), Some(Unfilled::Variable("UNSET".into())));
-    assert_eq!(launch("serve ${GONE}").filled(variable).err(), Some(Unfilled::Variable("GONE".into())));
-    assert_eq!(launch("serve --key {{secret}}").filled(variable).err(), Some(Unfilled::Placeholder));
+    assert_eq!(
+        launch("serve ${GONE}").filled(variable).err(),
+        Some(Unfilled::Variable("GONE".into()))
+    );
+    assert_eq!(
+        launch("serve --key {{secret}}").filled(variable).err(),
+        Some(Unfilled::Placeholder)
+    );
 }

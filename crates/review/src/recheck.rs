@@ -184,7 +184,10 @@ impl Recheck {
         let is_known = self.triggers.iter().any(|it| it.kind == TriggerKind::Integrity);
         if review.snapshot.excludes(hash) && !is_known {
             self.not_checked.retain(|kind| *kind != TriggerKind::Integrity);
-            self.fire(TriggerKind::Integrity, "the archive that came is not the reviewed one".into());
+            self.fire(
+                TriggerKind::Integrity,
+                "the archive that came is not the reviewed one".into(),
+            );
         }
     }
 

@@ -66,8 +66,13 @@ pub fn prepare(request: &Request, settings: &Settings) -> Result<Sandboxed, Erro
     };
     let (mut command, mut environment, mut installed) =
         (launch.command.clone(), launch.env.clone(), None);
-    let working_folder = host.working_folder.join(request.working_folder.as_deref().unwrap_or(".".as_ref()));
-    let working_folder = working_folder.canonicalize().ok().filter(|it| it.is_dir()).ok_or_else(|| Error::NoFolder(working_folder.clone()))?;
+    let working_folder =
+        host.working_folder.join(request.working_folder.as_deref().unwrap_or(".".as_ref()));
+    let working_folder = working_folder
+        .canonicalize()
+        .ok()
+        .filter(|it| it.is_dir())
+        .ok_or_else(|| Error::NoFolder(working_folder.clone()))?;
     if let Some(missing) = request.folders.iter().find(|it| !it.path.exists()) {
         return Err(Error::NoFolder(missing.path.clone()));
     }

@@ -47,7 +47,8 @@ pub fn program(
 /// machine lacks, is an empty one: a server lists the same tools without its contents.
 pub fn arguments(view: &mut View, working_folder: &Path, words: &[String]) {
     for word in words {
-        let value = word.split_once('=').filter(|_| word.starts_with('-')).map_or(&**word, |it| it.1);
+        let value =
+            word.split_once('=').filter(|_| word.starts_with('-')).map_or(&**word, |it| it.1);
         let path = match value.strip_prefix('~').filter(|it| it.is_empty() || it.starts_with('/')) {
             Some(rest) => view.home.join(rest.trim_start_matches('/')),
             None if value.is_empty() || value.starts_with('-') => continue,
@@ -84,7 +85,9 @@ fn is_portable(path: &str) -> bool {
 fn package_around(view: &mut View, real: &Path) {
     let has_manifest = |folder: &&Path| MANIFESTS.iter().any(|it| folder.join(it).is_file());
     let package = real.ancestors().find(has_manifest);
-    if let Some(package) = package.filter(|it| !view.is_too_wide(it) && view.hidden_depth(it) != Some(0)) {
+    if let Some(package) =
+        package.filter(|it| !view.is_too_wide(it) && view.hidden_depth(it) != Some(0))
+    {
         view.name(package, Access::Read);
     }
     for modules in real.ancestors().map(|folder| folder.join("node_modules")) {

@@ -126,13 +126,16 @@ impl View {
 
     /// Each link that no mount brings along, and its target.
     pub fn links(&self) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
-        self.links.iter().filter(|(link, _)| self.access_at(link).is_none_or(|it| it == Access::Empty))
+        self.links
+            .iter()
+            .filter(|(link, _)| self.access_at(link).is_none_or(|it| it == Access::Empty))
     }
 
     fn access_at(&self, path: &Path) -> Option<Access> {
         let mut above = path.ancestors().filter_map(|it| Some((it, *self.mounts.get(it)?)));
         // Only the home stays empty inside a folder that is shown.
-        let nearest = above.clone().find(|(it, access)| *access != Access::Empty || *it == self.home);
+        let nearest =
+            above.clone().find(|(it, access)| *access != Access::Empty || *it == self.home);
         nearest.or_else(|| above.next()).map(|(_, access)| access)
     }
 

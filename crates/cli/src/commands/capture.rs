@@ -162,7 +162,12 @@ impl LiveArgs {
         let hidden = self.env.iter().map(|name| (name.clone(), "{{secret}}".to_owned()));
         Ok(Some(Start {
             launch: Invocation::started(&self.command, hidden).record(),
-            filled: Filled { command: self.command.clone(), environment, secrets, working_folder: None },
+            filled: Filled {
+                command: self.command.clone(),
+                environment,
+                secrets,
+                working_folder: None,
+            },
             is_sandboxed: false,
             integrity: Default::default(),
         }))
@@ -175,11 +180,16 @@ impl LiveArgs {
         network: &NetworkArgs,
         at: Time,
     ) -> Result<Result<Capture, Fault>> {
-        let url = url.context("a token is for a remote server; give a local one's command after `--`")?;
+        let url =
+            url.context("a token is for a remote server; give a local one's command after `--`")?;
         let other = self.other_token_env.as_deref();
         let hosted = Hosted {
             url: url.to_owned(),
-            headers: if self.headers.is_given() { self.headers.headers()? } else { self.stored_headers.clone() },
+            headers: if self.headers.is_given() {
+                self.headers.headers()?
+            } else {
+                self.stored_headers.clone()
+            },
             anonymous: self.anonymous,
             other_token: other.map(|name| token("--other-token-env", name)).transpose()?,
             connections: self.connections,
@@ -201,9 +211,11 @@ impl LiveArgs {
     /// For listing the tools as the review saw them: a login that was made since could show more.
     /// Its stored headers name variables of this machine, so they are sent only if the user asks.
     pub fn as_reviewed(&self, review: &Review, sends_stored_headers: bool) -> Self {
-        let was_public = review.snapshot.list.as_ref().is_some_and(|it| it.source == ListSource::Public);
+        let was_public =
+            review.snapshot.list.as_ref().is_some_and(|it| it.source == ListSource::Public);
         let anonymous = self.anonymous || was_public && !self.gives_credential();
-        let stored_headers = Some(review.stored_headers()).filter(|_| sends_stored_headers && !anonymous);
+        let stored_headers =
+            Some(review.stored_headers()).filter(|_| sends_stored_headers && !anonymous);
         Self { anonymous, stored_headers: stored_headers.unwrap_or_default(), ..self.clone() }
     }
 
@@ -221,26 +233,26 @@ pub fn repeat(
     at: Time,
     list: impl Fn() -> Result<Listed, Fault>,
 ) -> Result<Capture, Fault> {
-        let mut first = list()?;
-        first
-            .cut_short
-            .iter()
-            .for_each(|fault| output::note(&format!("The list is partial: {}", describe(fault))));
-        let digest = |listed: &Listed| {
-            listed.cut_short.is_none().then(|| recount_definitions::list_digest(&listed.tools))
-        };
-        let later = (1..connections).map(|_| digest(&list().ok()?));
-        let readings =
-            std::iter::once(digest(&first)).chain(later).map_while(|digest| digest).collect();
-        let capture = Capture::new(source, first.tools, first.cut_short.is_none(), at);
-        Ok(Capture {
-            readings,
-            protocol: Some(first.protocol),
-            instructions: first.instructions,
-            announced: Announced::in_opening(&first.opening),
-            prompts: first.others.remove(&ListKind::Prompts),
-            resources: first.others.remove(&ListKind::Resources),
-            resource_templates: first.others.remove(&ListKind::ResourceTemplates),
-            ..capture
-        })
-    }
+    let mut first = list()?;
+    first
+        .cut_short
+        .iter()
+        .for_each(|fault| output::note(&format!("The list is partial: {}", describe(fault))));
+    let digest = |listed: &Listed| {
+        listed.cut_short.is_none().then(|| recount_definitions::list_digest(&listed.tools))
+    };
+    let later = (1..connections).map(|_| digest(&list().ok()?));
+    let readings =
+        std::iter::once(digest(&first)).chain(later).map_while(|digest| digest).collect();
+    let capture = Capture::new(source, first.tools, first.cut_short.is_none(), at);
+    Ok(Capture {
+        readings,
+        protocol: Some(first.protocol),
+        instructions: first.instructions,
+        announced: Announced::in_opening(&first.opening),
+        prompts: first.others.remove(&ListKind::Prompts),
+        resources: first.others.remove(&ListKind::Resources),
+        resource_templates: first.others.remove(&ListKind::ResourceTemplates),
+        ..capture
+    })
+}

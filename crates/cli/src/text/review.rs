@@ -6,9 +6,9 @@ use anstyle::Style;
 use recount_base::text::shorten;
 use recount_config::Launch;
 use recount_review::decision::{ItemStatus, Outcome, Standing, Status, StepKind};
+use recount_review::record::{Auth, Review, Stage, State};
 use recount_review::together::Exposure;
 use recount_wording::{listing, visible};
-use recount_review::record::{Auth, Review, Stage, State};
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
 
@@ -182,7 +182,10 @@ pub fn exposures(sheet: &mut Sheet, exposures: &[Exposure]) {
     for exposure in exposures {
         sheet.blank();
         sheet.text(0, NOTICE, &exposure.headline());
-        exposure.parts().iter().for_each(|(label, tools)| sheet.field(label, PLAIN, &listing(*tools)));
+        exposure
+            .parts()
+            .iter()
+            .for_each(|(label, tools)| sheet.field(label, PLAIN, &listing(*tools)));
     }
     if !exposures.is_empty() {
         sheet.text(2, FAINT, "A stranger's text could have the agent send that data out. Block one kind of tool, or give the servers to different agents with `review set --agent`. This goes by each review's reach and its tools' names and inputs, and changes no decision.");
@@ -197,10 +200,20 @@ pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
         "Next"
     });
     let is_untested = review.snapshot.sign_in.as_ref().is_none_or(|it| it.audience.is_none());
-    let is_open = status.items.iter().any(|it| it.id == "audience_binding" && it.state == State::Open);
+    let is_open =
+        status.items.iter().any(|it| it.id == "audience_binding" && it.state == State::Open);
     if review.intake.auth == Some(Auth::Oauth) && is_untested && is_open {
-        sheet.labelled("  - ", 4, PLAIN, "Sign in with a test account, and take a new snapshot with it.");
-        command(sheet, 4, &format!("login {} --test-identity", quoted(&review.intake.subject.to_string())));
+        sheet.labelled(
+            "  - ",
+            4,
+            PLAIN,
+            "Sign in with a test account, and take a new snapshot with it.",
+        );
+        command(
+            sheet,
+            4,
+            &format!("login {} --test-identity", quoted(&review.intake.subject.to_string())),
+        );
         command(sheet, 4, &format!("review refresh {file}"));
     }
     let mut step = |text: &str, verb: &str, rest: &str| {

@@ -29,7 +29,8 @@ fn reviewed(desk: &Desk, server: &str, tools: &[&str]) -> Value {
 }
 
 fn approve(desk: &Desk, server: &str) {
-    let mut open = items(&desk.json(0, &format!("review tools all/{server}.toml --accept")), "open");
+    let mut open =
+        items(&desk.json(0, &format!("review tools all/{server}.toml --accept")), "open");
     open.retain(|item| item != "no_name_collisions");
     desk.run(0, &format!("review answer all/{server}.toml {}=pass:Ticket-12", open.join(",")));
     desk.run(0, &format!("review decide all/{server}.toml --release"));
@@ -50,7 +51,10 @@ fn a_stored_command_starts_only_by_the_flag_and_one_bad_review_stops_no_other() 
     }
     desk.write("starts", "");
     let table = desk.run(3, "review recheck all --offline");
-    assert!(table.contains("0 to review again, 6 not checked") && table.contains("Pass --start"), "{table}");
+    assert!(
+        table.contains("0 to review again, 6 not checked") && table.contains("Pass --start"),
+        "{table}"
+    );
     assert_eq!(desk.read("starts"), "");
 
     desk.run(0, &format!("review recheck all all/a.toml {START} --connections 1"));
@@ -59,9 +63,16 @@ fn a_stored_command_starts_only_by_the_flag_and_one_bad_review_stops_no_other() 
     offer(&desk, "b", &["get_b", "wipe"]);
     desk.write("all/d.toml", "[intake]\nname = ");
     let (table, errors) = desk.both(2, &format!("review recheck all {START}"));
-    let results: Vec<_> = table.lines().filter_map(|it| it.strip_prefix("all/")?.split("  ").nth(1)).collect();
-    assert_eq!(results, ["no change", "review it again", "no change", "error", "no change", "no change"]);
-    assert!(table.contains("the tool list changed: wipe") && errors.contains("cannot re-check all/d.toml"));
+    let results: Vec<_> =
+        table.lines().filter_map(|it| it.strip_prefix("all/")?.split("  ").nth(1)).collect();
+    assert_eq!(
+        results,
+        ["no change", "review it again", "no change", "error", "no change", "no change"]
+    );
+    assert!(
+        table.contains("the tool list changed: wipe")
+            && errors.contains("cannot re-check all/d.toml")
+    );
     assert_eq!(desk.json(1, "review status all/b.toml")["standing"], "lapsed");
 }
 
@@ -85,7 +96,10 @@ fn the_reviews_settle_each_others_names_and_add_up_to_an_exposure() {
     assert!(table.contains("Shared names: search with files"), "{table}");
     assert_eq!(desk.read("all/files.toml"), before);
     for text in [table, desk.run(0, "review allowlist all --out allow.json")] {
-        assert!(text.contains("private data, untrusted input and a way out") && text.contains("mail: send_email"));
+        assert!(
+            text.contains("private data, untrusted input and a way out")
+                && text.contains("mail: send_email")
+        );
     }
 
     approve(&desk, "wiki");

@@ -44,7 +44,11 @@ pub struct Listed {
 
 /// Starts `command`, which is `local`'s own or the same in a sandbox. Lists its tools, and ends it
 /// with all that it started.
-pub async fn list_command(mut command: Command, local: &Local, limits: &Limits) -> Result<Listed, Fault> {
+pub async fn list_command(
+    mut command: Command,
+    local: &Local,
+    limits: &Limits,
+) -> Result<Listed, Fault> {
     let unstarted = |detail: String| {
         Fault::new(Reason::Unreachable, format!("the command did not start: {detail}"))
     };

@@ -156,9 +156,9 @@ impl Editor<'_> {
             Edit::Answer(replies) => self.answer(replies),
             Edit::Reuse(answers) => self.reuse(answers),
             Edit::Names(names) => {
- self.names(names);
- Ok(())
-}
+                self.names(names);
+                Ok(())
+            }
             Edit::Class(selection, class) => self.class(selection, *class),
             Edit::Allow(selection, allowed) => self.allow(selection, *allowed),
             Edit::Dismiss { findings, reason } => self.dismiss(findings, Some(reason)),

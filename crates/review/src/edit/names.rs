@@ -10,7 +10,8 @@ impl Editor<'_> {
         let mut after = self.review.snapshot.clone();
         after.observe(ITEM, *state, evidence, self.at);
         let is_known = self.review.snapshot.observed.get(ITEM).is_some_and(|old| {
-            old.state == *state && (*state == State::Pass || old.evidence == after.observed[ITEM].evidence)
+            old.state == *state
+                && (*state == State::Pass || old.evidence == after.observed[ITEM].evidence)
         });
         if !is_known {
             self.review.snapshot = after;

@@ -29,7 +29,10 @@ impl Sources<'_> {
     /// The hashes that the registry lists for the release, as a snapshot would keep them.
     pub fn integrity(&self) -> BTreeSet<String> {
         let receipt = self.dossier.and_then(|it| it.collection.receipts.release.as_ref());
-        receipt.and_then(|it| it.observed.outcome.content()).map(public::integrity).unwrap_or_default()
+        receipt
+            .and_then(|it| it.observed.outcome.content())
+            .map(public::integrity)
+            .unwrap_or_default()
     }
 
     /// What these sources alone show. They may be of another version of the subject, and then the

@@ -28,7 +28,8 @@ pub struct Collision {
 /// Nothing if no other review bears on it. `all` may include `own`.
 pub fn names(own: &Member, all: &[Member]) -> Option<Names> {
     let others: Vec<_> = all.iter().filter(|other| own.meets(other)).collect();
-    let had_failed = own.review.snapshot.observed.get(ITEM).is_some_and(|it| it.state == State::Fail);
+    let had_failed =
+        own.review.snapshot.observed.get(ITEM).is_some_and(|it| it.state == State::Fail);
     if own.is_out || others.is_empty() && !had_failed || own.review.snapshot.list.is_none() {
         return None;
     }
@@ -39,18 +40,28 @@ pub fn names(own: &Member, all: &[Member]) -> Option<Names> {
         (!tools.is_empty()).then(|| Collision { server: other.name().to_owned(), tools })
     });
     let collisions: Vec<_> = collisions.collect();
-    let unseen = others.iter().copied().chain([own]).filter(|it| it.review.snapshot.list_hash().is_none());
+    let unseen =
+        others.iter().copied().chain([own]).filter(|it| it.review.snapshot.list_hash().is_none());
     let unseen = listing(unseen.map(Member::name));
     let (state, evidence) = if !collisions.is_empty() {
-        let each = collisions.iter().map(|it| format!("{} also has {}", it.server, listing(&it.tools)));
+        let each =
+            collisions.iter().map(|it| format!("{} also has {}", it.server, listing(&it.tools)));
         (State::Fail, format!("{}.", each.collect::<Vec<_>>().join("; ")))
     } else if others.is_empty() {
         (State::Open, "No other review is left to compare it with.".to_owned())
     } else if !unseen.is_empty() {
-        (State::Open, format!("No name is shared so far, but the whole list of {unseen} was not seen."))
+        (
+            State::Open,
+            format!("No name is shared so far, but the whole list of {unseen} was not seen."),
+        )
     } else {
         let others = listing(others.iter().map(|it| it.name()));
-        (State::Pass, format!("No tool shares a name with {others}. Servers with no review were not compared."))
+        (
+            State::Pass,
+            format!(
+                "No tool shares a name with {others}. Servers with no review were not compared."
+            ),
+        )
     };
     Some(Names { state, evidence, collisions })
 }

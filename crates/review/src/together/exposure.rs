@@ -19,7 +19,8 @@ const WEB: &str = "web webpage website url browser browse navigate scrape crawl 
 /// What people outside can write.
 const CORRESPONDENCE: &str = "mail email gmail inbox message sms chat conversation comment issue \
     ticket review tweet mention discussion pull feedback";
-const SENDING: &str = "send post publish reply forward share upload push tweet notify invite webhook";
+const SENDING: &str =
+    "send post publish reply forward share upload push tweet notify invite webhook";
 const COMPOSING: &str = "create add submit update write";
 const ADDRESSES: &str = "url webhook";
 
@@ -41,7 +42,8 @@ pub fn exposures(all: &[Member]) -> Vec<Exposure> {
     let parts: Vec<_> = approved().map(|member| (member, part_of(member))).collect();
     let of = |agent: Option<&String>| {
         let mut sum = Exposure { agent: agent.cloned(), ..Exposure::default() };
-        let has = |it: &Member| agent.map_or(it.review.intake.agents.is_empty(), |name| it.is_for(name));
+        let has =
+            |it: &Member| agent.map_or(it.review.intake.agents.is_empty(), |name| it.is_for(name));
         for (_, part) in parts.iter().filter(|(member, _)| has(member)) {
             sum.private_data.extend_from_slice(&part.private_data);
             sum.untrusted_input.extend_from_slice(&part.untrusted_input);
@@ -51,13 +53,19 @@ pub fn exposures(all: &[Member]) -> Vec<Exposure> {
         sum.parts().iter().all(|(_, tools)| !tools.is_empty()).then_some(sum)
     };
     let agents: BTreeSet<_> = approved().flat_map(|it| &it.review.intake.agents).collect();
-    of(None).map_or_else(|| agents.into_iter().filter_map(|it| of(Some(it))).collect(), |all| vec![all])
+    of(None)
+        .map_or_else(|| agents.into_iter().filter_map(|it| of(Some(it))).collect(), |all| vec![all])
 }
 
 impl Exposure {
     pub fn headline(&self) -> String {
-        let whom = self.agent.as_ref().map_or("an agent".into(), |it| format!("the agent {}", listing([it])));
-        format!("Together, the approved servers give {whom} private data, untrusted input and a way out")
+        let whom = self
+            .agent
+            .as_ref()
+            .map_or("an agent".into(), |it| format!("the agent {}", listing([it])));
+        format!(
+            "Together, the approved servers give {whom} private data, untrusted input and a way out"
+        )
     }
 
     pub fn parts(&self) -> [(&'static str, &[String]); 3] {
@@ -72,7 +80,9 @@ impl Exposure {
 fn part_of(member: &Member) -> Exposure {
     let (intake, mut part) = (&member.review.intake, Exposure::default());
     for tool in member.review.snapshot.list.iter().flat_map(|list| &list.tools) {
-        let Ok(at) = member.tools.binary_search_by(|it| it.name.as_str().cmp(tool.name())) else { continue };
+        let Ok(at) = member.tools.binary_search_by(|it| it.name.as_str().cmp(tool.name())) else {
+            continue;
+        };
         let class = member.tools[at].class.unwrap_or(tool.suggested);
         let lists = [&mut part.private_data, &mut part.untrusted_input, &mut part.way_out];
         for (list, has) in lists.into_iter().zip(abilities(&tool.definition, class, intake.reach)) {

@@ -2,8 +2,8 @@
 
 mod decision;
 mod editing;
-mod together;
 mod sign_in;
+mod together;
 
 use recount_allowlist::Reach;
 use recount_base::Time;

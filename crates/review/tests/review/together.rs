@@ -68,7 +68,8 @@ fn a_draft_costs_an_approved_server_nothing_and_a_persons_answer_stands() {
 
 #[test]
 fn all_three_must_be_approved_for_one_agent() {
-    let fetch = json!({"name": "fetch", "inputSchema": {"properties": {"url": {"type": "string"}}}});
+    let fetch =
+        json!({"name": "fetch", "inputSchema": {"properties": {"url": {"type": "string"}}}});
     let web = |agents| draft("web", Reach::Public, agents, vec![fetch.clone()]);
     let files = approved(&draft("files", Reach::Internal, &["x"], vec![tool("read_file", "")]));
     let found = |texts: &[&String]| with_members(texts, exposures);
@@ -84,10 +85,15 @@ fn all_three_must_be_approved_for_one_agent() {
     assert_eq!(found(&[&files, &approved(&web(&["y"]))]), []);
     assert_eq!(found(&[&approved(&web(&[]))]), []);
 
-    let mail = |reach| approved(&draft("mail", reach, &[], vec![tool("listEmails", ""), tool("send_email", "")]));
+    let mail = |reach| {
+        approved(&draft("mail", reach, &[], vec![tool("listEmails", ""), tool("send_email", "")]))
+    };
     assert_eq!(found(&[&mail(Reach::Write)])[0].way_out, ["mail: send_email"]);
     assert_eq!(found(&[&mail(Reach::Internal), &files]), []);
-    assert_eq!(found(&[&approved(&plain("tides", &[], &["get_tide", "create_alert"])), &files]), []);
+    assert_eq!(
+        found(&[&approved(&plain("tides", &[], &["get_tide", "create_alert"])), &files]),
+        []
+    );
 }
 
 proptest! {

@@ -33,7 +33,8 @@ pub(super) fn install(job: &Job, server: &mut Jail) -> Result<(PathBuf, String, 
     let install = [&npm, "install", "--ignore-scripts", "--"].map(str::to_owned);
     job.run(&configured(job, server)?, &install.into_iter().chain(specs).collect::<Vec<_>>())?;
 
-    let lock = read_lock(job).ok_or_else(|| job.failed("npm wrote no lock file that can be read"))?;
+    let lock =
+        read_lock(job).ok_or_else(|| job.failed("npm wrote no lock file that can be read"))?;
     let name = job.own.1.name();
     let own = &lock["packages"][format!("node_modules/{name}")];
     let integrity = own["integrity"].as_str().and_then(strongest);
@@ -61,7 +62,9 @@ fn configured(job: &Job, server: &Jail) -> Result<Jail, Error> {
     for (number, registry) in job.registries.iter().enumerate() {
         let scope = registry.scope.as_ref().map(|it| format!("{it}:")).unwrap_or_default();
         let _ = writeln!(settings, "{scope}registry={}", registry.url);
-        if let Some((scheme, secret)) = registry.authorization.as_ref().and_then(|it| it.split_once(' ')) {
+        if let Some((scheme, secret)) =
+            registry.authorization.as_ref().and_then(|it| it.split_once(' '))
+        {
             let place = registry.url.as_str().split_once(':').unwrap_or_default().1;
             let key = if scheme == "Basic" { "_auth" } else { "_authToken" };
             let _ = writeln!(settings, "{place}:{key}=${{REGISTRY_SECRET_{number}}}");
@@ -84,7 +87,8 @@ fn read_lock(job: &Job) -> Option<Value> {
 /// npm accepts any of the strongest kind, so several of them stay together and match no review.
 fn strongest(integrity: &str) -> Option<String> {
     let of_kind = |kind: &str| {
-        let hashes: BTreeSet<_> = integrity.split_whitespace().filter(|it| it.starts_with(kind)).collect();
+        let hashes: BTreeSet<_> =
+            integrity.split_whitespace().filter(|it| it.starts_with(kind)).collect();
         (!hashes.is_empty()).then(|| Vec::from_iter(hashes).join(" "))
     };
     ["sha512-", "sha384-", "sha256-"].into_iter().find_map(of_kind).or_else(|| {

@@ -31,18 +31,25 @@ pub(super) fn install(job: &Job, server: &mut Jail) -> Result<(PathBuf, String, 
     let python = job.host.ask("uv", &ask_uv).map(|path| path.trim().into());
     let python = job.tool(server, python.or_else(|| programs::find(job.host, &name)), &name)?;
     let environment = job.folder.join("env");
-    job.run(&job.workshop(server), &[python.as_os_str(), "-m".as_ref(), "venv".as_ref(), environment.as_os_str()])?;
+    job.run(
+        &job.workshop(server),
+        &[python.as_os_str(), "-m".as_ref(), "venv".as_ref(), environment.as_os_str()],
+    )?;
 
     let mut online = job.online(server)?;
     SETTINGS.into_iter().try_for_each(|(name, value)| online.set(name, value))?;
-    job.registries.first().into_iter().try_for_each(|it| online.set("PIP_INDEX_URL", with_credential(it)))?;
+    job.registries
+        .first()
+        .into_iter()
+        .try_for_each(|it| online.set("PIP_INDEX_URL", with_credential(it)))?;
     let pip = |words: &[&str], rest: Vec<String>| {
         let words = ["env/bin/python", "-m", "pip"].iter().chain(words).map(|it| (*it).to_owned());
         job.run(&online, &words.chain(rest).collect::<Vec<_>>())
     };
     let own = job.own.0;
     pip(&["download", "--no-deps", "--dest", "wheel", "--"], vec![requirement(own)])?;
-    let (wheel, bytes) = downloaded(job).ok_or_else(|| job.failed("pip saved no wheel of up to 512 MiB"))?;
+    let (wheel, bytes) =
+        downloaded(job).ok_or_else(|| job.failed("pip saved no wheel of up to 512 MiB"))?;
     let hash = format!("sha256:{}", Digest::of_bytes(&bytes).hex());
     let installed = job.check(wheel.split('-').nth(1).unwrap_or_default(), hash)?;
 

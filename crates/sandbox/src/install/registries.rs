@@ -14,7 +14,14 @@ use crate::jail::Jail;
 use crate::view::Access;
 
 const PROXIES: [&str; 8] = [
-    "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "NO_PROXY", "no_proxy",
+    "HTTPS_PROXY",
+    "https_proxy",
+    "HTTP_PROXY",
+    "http_proxy",
+    "ALL_PROXY",
+    "all_proxy",
+    "NO_PROXY",
+    "no_proxy",
 ];
 const CERTIFICATES: [&str; 4] =
     ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE"];
@@ -63,7 +70,8 @@ impl Job<'_> {
             set(&PROXIES).try_for_each(|(name, value)| jail.set(name, value))?;
         }
         for (name, file) in set(&CERTIFICATES) {
-            let file = jail.view.show(&self.host.working_folder.join(Path::new(file)), Access::Read);
+            let file =
+                jail.view.show(&self.host.working_folder.join(Path::new(file)), Access::Read);
             file.into_iter().try_for_each(|file| jail.set(name, file.to_string_lossy()))?;
         }
         if !self.settings.network.ca_pem.is_empty() {

@@ -18,7 +18,11 @@ const TAIL_BYTES: u64 = 8 << 10;
 
 impl Job<'_> {
     /// The inner error is what the program said about its failure.
-    pub(super) fn attempt(&self, jail: &Jail, words: &[impl AsRef<OsStr>]) -> Result<Result<(), String>, Error> {
+    pub(super) fn attempt(
+        &self,
+        jail: &Jail,
+        words: &[impl AsRef<OsStr>],
+    ) -> Result<Result<(), String>, Error> {
         let (mut log, mut command) = (tempfile::tempfile_in(&jail.scratch)?, jail.command(words));
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
         let (mut process, began) = (Process::spawn(command)?, Instant::now());

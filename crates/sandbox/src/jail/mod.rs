@@ -102,7 +102,11 @@ impl Jail {
         command.env_clear().env("PATH", path).env("HOME", home).env("TMPDIR", temporary);
         if !self.network {
             // A runner inside a script then uses what is there, and does not wait for a registry.
-            command.envs([("npm_config_offline", "true"), ("UV_OFFLINE", "1"), ("UV_NO_SYNC", "1")]);
+            command.envs([
+                ("npm_config_offline", "true"),
+                ("UV_OFFLINE", "1"),
+                ("UV_NO_SYNC", "1"),
+            ]);
         }
         // Each variable gets its name only inside. `LD_PRELOAD` would otherwise load code into the
         // sandbox's own program, and as an argument a secret would show in the list of processes.

@@ -152,7 +152,9 @@ impl EvidenceArgs {
     /// A later version of the package whose evidence was just collected.
     pub fn newer_release(&self, evidence: &Evidence) -> Result<Option<String>> {
         let was_reached = self.dossier.is_none() && !evidence.sources().integrity().is_empty();
-        let Some(package) = evidence.subject.package().filter(|_| was_reached) else { return Ok(None) };
+        let Some(package) = evidence.subject.package().filter(|_| was_reached) else {
+            return Ok(None);
+        };
         let collector = self.collector.collector(Rulebook::current(), Cache::none())?;
         Ok(runtime()?.block_on(collector.newer_release(package)).unwrap_or_else(|fault| {
             output::note(&format!("Could not look for a newer release: {}", describe(&fault)));
@@ -205,8 +207,9 @@ impl EvidenceArgs {
         }
         let lists_publicly =
             !is_saved && dossier.as_ref().and_then(|it| it.list(ListKind::Tools)).is_some();
-        let is_private =
-            self.live.has_credential(endpoint.map(Endpoint::url).filter(|_| !self.collector.network.offline)) || secret_url.is_some();
+        let is_private = self.live.has_credential(
+            endpoint.map(Endpoint::url).filter(|_| !self.collector.network.offline),
+        ) || secret_url.is_some();
         if capture.is_none() && self.live.command.is_empty() && (is_private || lists_publicly) {
             let url = secret_url.or(endpoint.map(Endpoint::url));
             match self.live.capture(url, &self.collector.network, at)? {

@@ -129,7 +129,8 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 /// One that cannot be read counts, so that its error is seen.
 fn is_review(file: &Path) -> bool {
     file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
-        && input::text(file).map_or(true, |text| text.contains("recount.review/") || text.contains("[intake]"))
+        && input::text(file)
+            .map_or(true, |text| text.contains("recount.review/") || text.contains("[intake]"))
 }
 
 /// The other reviews in the folder of `path`. Nothing if one of them cannot be read.

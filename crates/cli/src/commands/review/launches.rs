@@ -24,11 +24,19 @@ pub enum Purpose<'a> {
 
 impl EvidenceArgs {
     /// Adds a local server's capture to the evidence, if the flags ask for one.
-    pub fn capture_local(&self, evidence: &mut Evidence, (stored, purpose): (&[Launch], Purpose), at: Time) -> Result<()> {
+    pub fn capture_local(
+        &self,
+        evidence: &mut Evidence,
+        (stored, purpose): (&[Launch], Purpose),
+        at: Time,
+    ) -> Result<()> {
         let release = evidence.release();
         let start = match self.live.typed()? {
             // A review from before launches were stored is re-checked as it always was.
-            Some(typed) => Ok(Start { is_sandboxed: matches!(purpose, Purpose::New) || !stored.is_empty(), ..typed }),
+            Some(typed) => Ok(Start {
+                is_sandboxed: matches!(purpose, Purpose::New) || !stored.is_empty(),
+                ..typed
+            }),
             None if self.start && !release.is_remote() => from_stored(stored, &release),
             None => return Ok(()),
         };
@@ -43,7 +51,8 @@ impl EvidenceArgs {
             Ok(Err(fault)) => output::note(&local::explain(&fault)),
             // What else was read may still hold a trigger.
             Err(error) if matches!(purpose, Purpose::Recheck(_)) => {
-                if let Some(recount_sandbox::Error::Integrity { found, .. }) = error.downcast_ref() {
+                if let Some(recount_sandbox::Error::Integrity { found, .. }) = error.downcast_ref()
+                {
                     evidence.refused_hash = Some(found.clone());
                 }
                 output::note(&format!("Could not list the tools: {error:#}"));
@@ -58,9 +67,11 @@ impl EvidenceArgs {
 fn from_stored(stored: &[Launch], release: &ServerId) -> Result<Start> {
     let start = |launch: &Launch| {
         let launch = match launch.subject() {
-            Some(runs) if release.is_exact() && !runs.same_as(release) => launch
-                .moved_to(release)
-                .with_context(|| format!("the stored launch does not run {release}; give the command after `--`"))?,
+            Some(runs) if release.is_exact() && !runs.same_as(release) => {
+                launch.moved_to(release).with_context(|| {
+                    format!("the stored launch does not run {release}; give the command after `--`")
+                })?
+            }
             _ => launch.clone(),
         };
         let filled = launch.filled(|name| std::env::var(name).ok());
@@ -76,7 +87,9 @@ fn from_stored(stored: &[Launch], release: &ServerId) -> Result<Start> {
 }
 
 fn expected(evidence: &Evidence, release: &ServerId, purpose: Purpose) -> BTreeSet<String> {
-    let reviewed = |it: &Snapshot| if it.subject.same_as(release) { it.integrity.clone() } else { BTreeSet::new() };
+    let reviewed = |it: &Snapshot| {
+        if it.subject.same_as(release) { it.integrity.clone() } else { BTreeSet::new() }
+    };
     let listed = evidence.sources().integrity();
     let choices = match purpose {
         Purpose::New => [listed, BTreeSet::new()],

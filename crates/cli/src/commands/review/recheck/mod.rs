@@ -144,7 +144,9 @@ fn one(opened: &mut Opened, args: &Args, at: Time) -> Result<Checked> {
     }
     let upgrade = again.evidence.upgrade(&review.snapshot.subject, &evidence, at)?;
     let newer_release = again.evidence.newer_release(&evidence)?;
-    let has_unused_launch = !again.evidence.start && !again.evidence.names_one_server() && review.has_something_to_start();
+    let has_unused_launch = !again.evidence.start
+        && !again.evidence.names_one_server()
+        && review.has_something_to_start();
     let reasons = found.news();
     let is_recorded = !args.dry_run && !reasons.is_empty();
     if is_recorded {
@@ -163,7 +165,8 @@ fn one(opened: &mut Opened, args: &Args, at: Time) -> Result<Checked> {
 
 pub fn refresh(args: &RefreshArgs) -> Result<Status> {
     let (opened, at) = (Opened::read(&args.file)?, args.again.clock.now());
-    let evidence = args.again.gather(&opened.review, Purpose::Refresh(&opened.review.snapshot), at)?;
+    let evidence =
+        args.again.gather(&opened.review, Purpose::Refresh(&opened.review.snapshot), at)?;
     let found = recheck(&opened.review, evidence.sources(), at)?;
     let upgrade = args.again.evidence.upgrade(&opened.review.snapshot.subject, &evidence, at)?;
     let opened = opened.edit(&[Edit::Refresh(evidence.sources())], &args.again.who, at)?;

@@ -54,7 +54,13 @@ pub fn compare(rows: &mut [Row], args: &Args, at: Time) -> Vec<Exposure> {
     exposures
 }
 
-fn settle(opened: &mut Opened, checked: &mut Checked, names: Names, args: &Args, at: Time) -> Result<()> {
+fn settle(
+    opened: &mut Opened,
+    checked: &mut Checked,
+    names: Names,
+    args: &Args,
+    at: Time,
+) -> Result<()> {
     let is_approved = |it: &Opened| assess(&it.review, at).standing == Standing::Current;
     let edited = opened.edited(&[Edit::Names(&names)], &args.again.who, at)?;
     checked.lost_approval = is_approved(opened) && !is_approved(&edited);

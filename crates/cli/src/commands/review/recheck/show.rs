@@ -12,7 +12,9 @@ use serde_json::json;
 use super::{Checked, Row};
 use crate::commands::review::files::Opened;
 use crate::status::Status;
-use crate::text::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, changes, count, inside, paint, review};
+use crate::text::{
+    BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, changes, count, inside, paint, review,
+};
 use crate::{input, output};
 
 const START: &str = "Pass --start to see the tools through each stored command or key.";
@@ -66,7 +68,8 @@ fn verdict(checked: &Checked) -> (Style, &'static str) {
 /// What is worth saying besides the verdict, each with its label.
 fn remarks(checked: &Checked) -> Vec<(&'static str, Style, String)> {
     let not_checked: Vec<_> = checked.found.not_checked.iter().map(|kind| kind.label()).collect();
-    let shared = checked.collisions.iter().map(|it| format!("{} with {}", listing(&it.tools), it.server));
+    let shared =
+        checked.collisions.iter().map(|it| format!("{} with {}", listing(&it.tools), it.server));
     let all = [
         ("Approval ends", BAD, if checked.lost_approval { LOST.to_owned() } else { String::new() }),
         ("Not checked", NOTICE, not_checked.join(", ")),
@@ -77,18 +80,22 @@ fn remarks(checked: &Checked) -> Vec<(&'static str, Style, String)> {
 }
 
 fn table(sheet: &mut Sheet, rows: &[Row]) {
-    let names: Vec<_> = rows.iter().map(|row| visible(&input::name(&row.path)).into_owned()).collect();
+    let names: Vec<_> =
+        rows.iter().map(|row| visible(&input::name(&row.path)).into_owned()).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).max(6);
     sheet.line(paint(STRONG, &format!("{:<width$}  {:<15}  Notes", "Review", "Result")));
     for (row, name) in rows.iter().zip(names) {
         let (style, result) = row.checked.as_ref().map_or((BAD, "error"), verdict);
-        let mut label = format!("{name:<width$}  {}{:gap$}", paint(style, result), "", gap = 17 - result.len());
+        let mut label =
+            format!("{name:<width$}  {}{:gap$}", paint(style, result), "", gap = 17 - result.len());
         let mut notes = Vec::new();
         if let Ok(checked) = &row.checked {
-            let mut kinds: Vec<_> = checked.found.triggers.iter().map(|it| it.kind.label()).collect();
+            let mut kinds: Vec<_> =
+                checked.found.triggers.iter().map(|it| it.kind.label()).collect();
             kinds.dedup();
             notes.extend((!kinds.is_empty()).then(|| format!("Trigger: {}", kinds.join(", "))));
-            notes.extend(remarks(checked).iter().map(|(label, _, text)| format!("{label}: {text}")));
+            notes
+                .extend(remarks(checked).iter().map(|(label, _, text)| format!("{label}: {text}")));
         }
         if notes.is_empty() {
             sheet.line(&label);
@@ -99,10 +106,17 @@ fn table(sheet: &mut Sheet, rows: &[Row]) {
         }
     }
     let all = || rows.iter().filter_map(|row| row.checked.as_ref().ok());
-    let [same, changed] = [Status::Done, Status::No].map(|status| all().filter(|it| it.status() == status).count());
+    let [same, changed] =
+        [Status::Done, Status::No].map(|status| all().filter(|it| it.status() == status).count());
     let (total, unchecked) = (count(rows.len(), "review"), rows.len() - same - changed);
     sheet.blank();
-    sheet.text(0, PLAIN, &format!("{total}: {same} with no change, {changed} to review again, {unchecked} not checked."));
+    sheet.text(
+        0,
+        PLAIN,
+        &format!(
+            "{total}: {same} with no change, {changed} to review again, {unchecked} not checked."
+        ),
+    );
     if all().any(|it| it.has_unused_launch && lacks_tools(it)) {
         sheet.text(0, PLAIN, START);
     }
@@ -125,15 +139,23 @@ fn particulars(sheet: &mut Sheet, opened: &Opened, checked: &Checked, at: Time) 
     if lacks_tools(checked) {
         let advice = match opened.review.intake.subject.is_remote() {
             _ if checked.has_unused_launch => START,
-            true => "To see the tools, run `recount login URL`, or pass --token-env NAME or --capture FILE.",
+            true => {
+                "To see the tools, run `recount login URL`, or pass --token-env NAME or --capture FILE."
+            }
             false => "You can also pass --capture FILE or -- COMMAND to see the tools.",
         };
         sheet.text(21, PLAIN, advice);
     }
     if checked.is_recorded {
-        sheet.text(2, PLAIN, "This is now in the review, and ends any approval. Export the allowlist again.");
+        sheet.text(
+            2,
+            PLAIN,
+            "This is now in the review, and ends any approval. Export the allowlist again.",
+        );
     }
-    if found.verdict == RecheckVerdict::Triggered && (checked.is_recorded || found.news().is_empty()) {
+    if found.verdict == RecheckVerdict::Triggered
+        && (checked.is_recorded || found.news().is_empty())
+    {
         let status = recount_review::decision::assess(&opened.review, at);
         review::next(sheet, &opened.path, &opened.review, &status);
     }
