@@ -60,7 +60,8 @@ fn show_alone(view: &mut View, path: &Path) -> bool {
                 view.show(&part, Access::Read);
             }
         }
-        if !view.program_folders.contains(&folder) {
+        // That one comes last anyway, behind the interpreters that the user prefers.
+        if folder != Path::new("/usr/bin") && !view.program_folders.contains(&folder) {
             view.program_folders.push(folder);
         }
     }

@@ -16,9 +16,10 @@ use crate::programs;
 use crate::view::Access;
 
 const MAX_LOCK_BYTES: u64 = 32 << 20;
-/// A dependency from Git is refused, since npm would run its scripts to pack it.
+/// npm runs a Git dependency's scripts in spite of `ignore-scripts`, so it gets no Git and no shell.
 const SETTINGS: &str = "audit=false\nfund=false\nupdate-notifier=false\npackage-lock=true\n\
-    lockfile-version=3\nignore-scripts=true\ngit=false\nfetch-retries=1\nfetch-retry-mintimeout=1000\n";
+    lockfile-version=3\nignore-scripts=true\nscript-shell=/usr/bin/false\ngit=false\n\
+    fetch-retries=1\nfetch-retry-mintimeout=1000\n";
 
 /// Gives the folder of the install's programs, and the one to start.
 pub(super) fn install(job: &Job, server: &mut Jail) -> Result<(PathBuf, String, Installed), Error> {
