@@ -16,7 +16,16 @@ use url::Url;
 use crate::seen;
 
 /// HTTP or MCP gives these their values.
-const RESERVED: [&str; 8] = ["host", "content-length", "content-type", "transfer-encoding", "connection", "accept", "mcp-session-id", "mcp-protocol-version"];
+const RESERVED: [&str; 8] = [
+    "host",
+    "content-length",
+    "content-type",
+    "transfer-encoding",
+    "connection",
+    "accept",
+    "mcp-session-id",
+    "mcp-protocol-version",
+];
 
 #[derive(clap::Args, Clone, Default)]
 pub struct HeaderArgs {
@@ -44,7 +53,11 @@ impl HeaderArgs {
             let pair = pair.split_once('=').filter(|(header, _)| !header.contains([':', ' ']));
             let (header, name) = pair.context("--header takes NAME=ENV, where ENV is the environment variable that holds the value")?;
             variable("--header", name)?;
-            ensure!(!headers.keys().any(|it| it.eq_ignore_ascii_case(header)), "the header {} is given twice; keep one", shown(header));
+            ensure!(
+                !headers.keys().any(|it| it.eq_ignore_ascii_case(header)),
+                "the header {} is given twice; keep one",
+                shown(header)
+            );
             headers.insert(header.to_owned(), format!("${{{name}}}"));
         }
         Ok(headers)
@@ -53,23 +66,41 @@ impl HeaderArgs {
 
 /// The credentials for an endpoint. `headers` are as a launch records them. Unless they give
 /// `Authorization`, the stored login is used too, if there is one.
-pub fn for_endpoint(client: &Client, url: &Url, headers: &BTreeMap<String, String>, account: Option<&str>) -> Result<Credentials> {
+pub fn for_endpoint(
+    client: &Client,
+    url: &Url,
+    headers: &BTreeMap<String, String>,
+    account: Option<&str>,
+) -> Result<Credentials> {
     let fixed = Credentials::fixed(expanded(headers)?);
     Ok(match login_for(url, headers, account)? {
-        Some((slot, login)) => fixed.with_tokens(Arc::new(Session::new(slot, &login, client.network().clone()))),
+        Some((slot, login)) => {
+            fixed.with_tokens(Arc::new(Session::new(slot, &login, client.network().clone())))
+        }
         None => fixed,
     })
 }
 
 /// The login that [`for_endpoint`] uses.
-pub fn login_for(url: &Url, headers: &BTreeMap<String, String>, account: Option<&str>) -> Result<Option<(Slot, Login)>> {
+pub fn login_for(
+    url: &Url,
+    headers: &BTreeMap<String, String>,
+    account: Option<&str>,
+) -> Result<Option<(Slot, Login)>> {
     let is_replaced = headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
     let Some(slot) = slot(url, account).filter(|_| !is_replaced) else {
-        ensure!(account.is_none(), "a stored login cannot be used together with a token or a key in the URL; give one of them");
+        ensure!(
+            account.is_none(),
+            "a stored login cannot be used together with a token or a key in the URL; give one of them"
+        );
         return Ok(None);
     };
     let login = slot.read()?;
-    ensure!(login.is_some() || account.is_none(), "there is no such login; run `{}`", slot.command([]));
+    ensure!(
+        login.is_some() || account.is_none(),
+        "there is no such login; run `{}`",
+        slot.command([])
+    );
     Ok(login.map(|login| (slot, login)))
 }
 
@@ -89,17 +120,31 @@ fn slot(url: &Url, account: Option<&str>) -> Option<Slot> {
 pub fn expanded(headers: &BTreeMap<String, String>) -> Result<Vec<(String, String)>> {
     let expand = |(header, pattern): (&String, &String)| {
         let (mut value, named) = (String::new(), shown(header));
-        ensure!(!RESERVED.contains(&&*header.to_lowercase()), "the header {named} is the protocol's own; leave it out");
+        ensure!(
+            !RESERVED.contains(&&*header.to_lowercase()),
+            "the header {named} is the protocol's own; leave it out"
+        );
         for piece in pieces(pattern) {
             let found = match piece {
                 Piece::Text(text) => text.to_owned(),
-                Piece::Reference(reference) => referred(reference).with_context(|| format!("the header {named}"))?,
-                Piece::Any | Piece::Name => bail!("no variable is named for the header {named}; pass --header"),
+                Piece::Reference(reference) => {
+                    referred(reference).with_context(|| format!("the header {named}"))?
+                }
+                Piece::Any | Piece::Name => {
+                    bail!("no variable is named for the header {named}; pass --header")
+                }
             };
-            value += if value == "Bearer " { found.trim_start_matches("Bearer ").trim_start() } else { &found };
+            value += if value == "Bearer " {
+                found.trim_start_matches("Bearer ").trim_start()
+            } else {
+                &found
+            };
         }
         let pair = (header.clone(), value);
-        ensure!(header_map(std::slice::from_ref(&pair)).is_some(), "the name or the value of the header {named} has a character that HTTP does not allow");
+        ensure!(
+            header_map(std::slice::from_ref(&pair)).is_some(),
+            "the name or the value of the header {named} has a character that HTTP does not allow"
+        );
         Ok(pair)
     };
     headers.iter().map(expand).collect()
@@ -107,18 +152,27 @@ pub fn expanded(headers: &BTreeMap<String, String>) -> Result<Vec<(String, Strin
 
 /// The value of `${NAME}`, `${env:NAME}` or `${NAME:-default}`.
 fn referred(reference: &str) -> Result<String> {
-    let inside = reference.trim_start_matches(['$', '{']).trim_end_matches('}').trim_start_matches("env:");
-    let (name, default) = inside.split_once(":-").map_or((inside, None), |(name, it)| (name, Some(it)));
+    let inside =
+        reference.trim_start_matches(['$', '{']).trim_end_matches('}').trim_start_matches("env:");
+    let (name, default) =
+        inside.split_once(":-").map_or((inside, None), |(name, it)| (name, Some(it)));
     let value = std::env::var(name).ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
     let name = if has_key(name) { "its variable".to_owned() } else { shown(name) };
-    value.or(default.map(str::to_owned)).with_context(|| format!("{name} is empty or not set; export it"))
+    value
+        .or(default.map(str::to_owned))
+        .with_context(|| format!("{name} is empty or not set; export it"))
 }
 
 /// The name is never repeated, since people paste the secret itself here.
 pub fn variable(flag: &str, name: &str) -> Result<String> {
-    ensure!(!name.is_empty() && !name.contains(['=', '}']), "{flag} takes the name of an environment variable, not a value");
+    ensure!(
+        !name.is_empty() && !name.contains(['=', '}']),
+        "{flag} takes the name of an environment variable, not a value"
+    );
     std::env::var(name).ok().with_context(|| {
-        format!("the variable that {flag} names is not set; export it, and give its name without `$`")
+        format!(
+            "the variable that {flag} names is not set; export it, and give its name without `$`"
+        )
     })
 }
 

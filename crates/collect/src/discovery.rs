@@ -50,11 +50,15 @@ impl Search<'_> {
         let preferring = |mut document: Value| {
             let servers = document.get_mut("authorization_servers").and_then(Value::as_array_mut);
             let bare = |name: &str| name.trim_end_matches('/').to_owned();
-            servers.into_iter().for_each(|all| all.sort_by_key(|it| it.as_str().map(bare) != issuer.map(bare)));
+            servers
+                .into_iter()
+                .for_each(|all| all.sort_by_key(|it| it.as_str().map(bare) != issuer.map(bare)));
             document
         };
         let mut attempts = Vec::new();
-        while let Some((kind, url)) = next_discovery(observed, &attempts, self.limits).filter(is_oauth) {
+        while let Some((kind, url)) =
+            next_discovery(observed, &attempts, self.limits).filter(is_oauth)
+        {
             // Its resource metadata, like its authorization server, may be on another host.
             Url::parse(&url).iter().for_each(|url| self.visit.permit(url));
             let outcome = match self.fetch(kind, &url, is_public).await {

@@ -18,9 +18,16 @@ pub struct Applicant {
 }
 
 pub enum Target {
-    Command { words: Vec<String>, env: Vec<(String, String)> },
+    Command {
+        words: Vec<String>,
+        env: Vec<(String, String)>,
+    },
     /// `scopes` are those of the stored login that will be sent, if there is one.
-    Url { url: String, headers: Vec<(String, String)>, scopes: Vec<String> },
+    Url {
+        url: String,
+        headers: Vec<(String, String)>,
+        scopes: Vec<String>,
+    },
 }
 
 /// How near an approval came to fitting. Of several, the nearest explains the refusal.

@@ -4,7 +4,9 @@ use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use oauth2::CsrfToken;
 use ring::rand::SystemRandom;
-use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, RSA_PKCS1_SHA256, RsaKeyPair};
+use ring::signature::{
+    ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, RSA_PKCS1_SHA256, RsaKeyPair,
+};
 use rustls_pki_types::PrivateKeyDer;
 use rustls_pki_types::pem::PemObject as _;
 use serde_json::json;
@@ -23,18 +25,21 @@ pub(crate) fn signed(pem: &str, client_id: &str, issuer: &str) -> Option<String>
         let parts = [&json!({"alg": algorithm, "typ": "JWT"}), &claims];
         parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".")
     };
-    let (message, signature) = match EcdsaKeyPair::from_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, der, &random) {
-        Ok(key) => {
-            let message = message("ES256");
-            let signature = key.sign(&random, message.as_bytes()).ok()?;
-            (message, signature.as_ref().to_vec())
-        }
-        Err(_) => {
-            let key = RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).ok()?;
-            let (message, mut signature) = (message("RS256"), vec![0; key.public().modulus_len()]);
-            key.sign(&RSA_PKCS1_SHA256, &random, message.as_bytes(), &mut signature).ok()?;
-            (message, signature)
-        }
-    };
+    let (message, signature) =
+        match EcdsaKeyPair::from_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, der, &random) {
+            Ok(key) => {
+                let message = message("ES256");
+                let signature = key.sign(&random, message.as_bytes()).ok()?;
+                (message, signature.as_ref().to_vec())
+            }
+            Err(_) => {
+                let key =
+                    RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).ok()?;
+                let (message, mut signature) =
+                    (message("RS256"), vec![0; key.public().modulus_len()]);
+                key.sign(&RSA_PKCS1_SHA256, &random, message.as_bytes(), &mut signature).ok()?;
+                (message, signature)
+            }
+        };
     Some(format!("{message}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
 }

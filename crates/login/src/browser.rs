@@ -22,7 +22,8 @@ pub(crate) fn open(url: &Url) -> bool {
 }
 
 fn start(line: &str, url: &str) -> bool {
-    let words = if Path::new(line).is_file() { vec![line] } else { line.split_whitespace().collect() };
+    let words =
+        if Path::new(line).is_file() { vec![line] } else { line.split_whitespace().collect() };
     let Some((program, arguments)) = words.split_first() else { return false };
     let mut command = Command::new(program);
     command.args(arguments.iter().map(|word| word.replace("%s", url)));

@@ -31,29 +31,46 @@ impl Callback {
     pub fn listen(registered: Option<&Url>) -> Result<Self> {
         let (ip, port) = registered.map_or(Ok((Ipv4Addr::LOCALHOST.into(), 0)), place)?;
         let failed = |error: std::io::Error| {
-            Error::Failed(format!("cannot listen on port {port} of this machine ({error}); free it, or give another --redirect-uri"))
+            Error::Failed(format!(
+                "cannot listen on port {port} of this machine ({error}); free it, or give another --redirect-uri"
+            ))
         };
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().map_err(failed)?;
-        let listener = runtime.block_on(tokio::net::TcpListener::bind((ip, port))).map_err(failed)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .map_err(failed)?;
+        let listener =
+            runtime.block_on(tokio::net::TcpListener::bind((ip, port))).map_err(failed)?;
         let usual = format!("http://{}/callback", listener.local_addr().map_err(failed)?);
         let address = registered.cloned().map_or_else(|| Url::parse(&usual), Ok);
         let address = address.map_err(|error| Error::Failed(error.to_string()))?;
-        let (expected, (answer, answers)) = (Arc::<Mutex<Option<String>>>::default(), mpsc::channel());
+        let (expected, (answer, answers)) =
+            (Arc::<Mutex<Option<String>>>::default(), mpsc::channel());
         let awaited = expected.clone();
         let receive = move |uri: Uri| {
             let mut awaited = awaited.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_ours = |found: &Parameters| awaited.take_if(|state| found.get("state") == Some(state)).is_some();
-            std::future::ready(match parameters(&uri).filter(is_ours).map(|found| answer.send(found)) {
-                Some(_) => (StatusCode::OK, RECEIVED),
-                None => (StatusCode::BAD_REQUEST, UNEXPECTED),
-            })
+            let is_ours = |found: &Parameters| {
+                awaited.take_if(|state| found.get("state") == Some(state)).is_some()
+            };
+            std::future::ready(
+                match parameters(&uri).filter(is_ours).map(|found| answer.send(found)) {
+                    Some(_) => (StatusCode::OK, RECEIVED),
+                    None => (StatusCode::BAD_REQUEST, UNEXPECTED),
+                },
+            )
         };
         runtime.spawn(axum::serve(listener, axum::Router::new().fallback(receive)).into_future());
         Ok(Self { address, expected, answers, _server: runtime })
     }
 
     /// The first answer that has this `state`. Anything else that comes is turned away.
-    pub fn wait(&self, state: &str, begin: impl FnOnce(), patience: Duration) -> Option<Parameters> {
+    pub fn wait(
+        &self,
+        state: &str,
+        begin: impl FnOnce(),
+        patience: Duration,
+    ) -> Option<Parameters> {
         *self.expected.lock().unwrap_or_else(PoisonError::into_inner) = Some(state.to_owned());
         begin();
         let answer = self.answers.recv_timeout(patience).ok();
@@ -71,7 +88,9 @@ fn place(address: &Url) -> Result<(IpAddr, u16)> {
     };
     let ip = ip.filter(|ip| ip.is_loopback() && address.scheme() == "http");
     ip.zip(address.port_or_known_default().filter(|port| *port != 0)).ok_or_else(|| {
-        Error::Usage("--redirect-uri must be on this machine, such as http://127.0.0.1:8976/callback".into())
+        Error::Usage(
+            "--redirect-uri must be on this machine, such as http://127.0.0.1:8976/callback".into(),
+        )
     })
 }
 

@@ -53,28 +53,45 @@ impl Client {
             None => None,
             Some(Secret::Shared(secret)) => Some(shared(secret, found)),
             Some(Secret::PrivateKey(pem)) => {
-                assertion::signed(pem, &given.id, &found.server.issuer).ok_or_else(|| Error::Usage(assertion::UNUSABLE.into()))?;
+                assertion::signed(pem, &given.id, &found.server.issuer)
+                    .ok_or_else(|| Error::Usage(assertion::UNUSABLE.into()))?;
                 Some(Proof::Key(pem.clone()))
             }
         };
-        let kind = if given.is_document { ClientKind::MetadataDocument } else { ClientKind::Registered };
+        let kind =
+            if given.is_document { ClientKind::MetadataDocument } else { ClientKind::Registered };
         let is_taken = !given.is_document || takes_documents(found);
         Ok(is_taken.then(|| Self { id: given.id.clone(), kind, proof }))
     }
 
     /// Dynamic registration (RFC 7591), as a public client where the server has those.
-    pub fn register(http: &Http, found: &Found, redirect: &Url, scopes: &BTreeSet<String>) -> Result<Self> {
+    pub fn register(
+        http: &Http,
+        found: &Found,
+        redirect: &Url,
+        scopes: &BTreeSet<String>,
+    ) -> Result<Self> {
         let remedy = match (found.is_guessed, takes_documents(found)) {
             (true, _) => NO_OAUTH,
-            (_, true) => "pass the --client-metadata address of your client, or a registered --client-id",
-            (_, false) => "register a client with its operator, and pass --client-id and --redirect-uri",
+            (_, true) => {
+                "pass the --client-metadata address of your client, or a registered --client-id"
+            }
+            (_, false) => {
+                "register a client with its operator, and pass --client-id and --redirect-uri"
+            }
         };
         if found.metadata["registration_endpoint"].is_null() {
-            return Err(Error::Usage(format!("its authorization server does not let clients register themselves; {remedy}")));
+            return Err(Error::Usage(format!(
+                "its authorization server does not let clients register themselves; {remedy}"
+            )));
         }
         let url = found.address("registration_endpoint")?;
-        let method = ["none", BASIC, POST].into_iter().find(|it| found.may_take(METHODS, it)).unwrap_or("none");
-        let refreshes = found.may_take("grant_types_supported", "refresh_token").then_some("refresh_token");
+        let method = ["none", BASIC, POST]
+            .into_iter()
+            .find(|it| found.may_take(METHODS, it))
+            .unwrap_or("none");
+        let refreshes =
+            found.may_take("grant_types_supported", "refresh_token").then_some("refresh_token");
         let grants: Vec<_> = ["authorization_code"].into_iter().chain(refreshes).collect();
         let plain = json!({"client_name": "Recount", "application_type": "native", "redirect_uris": [redirect],
             "grant_types": grants, "response_types": ["code"], "token_endpoint_auth_method": method});
@@ -90,9 +107,14 @@ impl Client {
             Err(refusal) if refusal.code.is_some() && scoped != plain => send(&plain),
             reply => reply,
         };
-        let failed = |why: &str| Error::Failed(format!("Recount could not register as an OAuth client ({why}); {remedy}"));
+        let failed = |why: &str| {
+            Error::Failed(format!(
+                "Recount could not register as an OAuth client ({why}); {remedy}"
+            ))
+        };
         let reply = reply.map_err(|failure| failed(&failure.text))?;
-        let id = reply["client_id"].as_str().ok_or_else(|| failed("the reply has no `client_id`"))?;
+        let id =
+            reply["client_id"].as_str().ok_or_else(|| failed("the reply has no `client_id`"))?;
         let secret = reply["client_secret"].as_str().filter(|it| !it.is_empty());
         let proof = secret.and_then(|secret| match reply["token_endpoint_auth_method"].as_str() {
             Some("none") => None,

@@ -43,7 +43,12 @@ pub struct Outcome {
 }
 
 /// An earlier login stays as it is unless a new token is obtained. `tell` is for progress.
-pub fn sign_in(request: &Request, slot: &Slot, network: &Network, tell: &dyn Fn(&str)) -> Result<Outcome> {
+pub fn sign_in(
+    request: &Request,
+    slot: &Slot,
+    network: &Network,
+    tell: &dyn Fn(&str),
+) -> Result<Outcome> {
     if request.other_resource.as_ref().is_some_and(|it| covers(it, &request.url)) {
         return Err(Error::Usage("--other-resource names this very server; name another".into()));
     }
@@ -53,7 +58,8 @@ pub fn sign_in(request: &Request, slot: &Slot, network: &Network, tell: &dyn Fn(
     let advertised = endpoint.advertised(&request.url, request.issuer.as_deref());
     let advertised = advertised.map_err(|fault| Error::Usage(describe(&fault)))?;
     let found = Found::new(&request.url, &advertised, request.issuer.as_deref())?;
-    let mut scopes = if request.scopes.is_empty() { &found.scopes } else { &request.scopes }.clone();
+    let mut scopes =
+        if request.scopes.is_empty() { &found.scopes } else { &request.scopes }.clone();
     let flow = Flow::new(request, found, earlier.as_ref(), network, tell)?;
     let (mut login, mut answer) = flow.enter(slot, &scopes)?;
     if let Answer::Refused(refusal) = &answer
@@ -74,7 +80,9 @@ pub fn sign_in(request: &Request, slot: &Slot, network: &Network, tell: &dyn Fn(
     // This shows whether the token rotates, and replaces the one that a test put in a URL.
     slot.update(|it| {
         if it.tokens.refresh.is_some() && !it.is_by_client_credentials() {
-            it.renew(network).unwrap_or_else(|why| tell(&format!("warning: a refresh failed ({why}), so this login may not last.")));
+            it.renew(network).unwrap_or_else(|why| {
+                tell(&format!("warning: a refresh failed ({why}), so this login may not last."))
+            });
         }
         login = it.clone();
     })?;
@@ -95,7 +103,13 @@ struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    fn new(request: &'a Request, found: Found, earlier: Option<&Login>, network: &Network, tell: &'a dyn Fn(&str)) -> Result<Self> {
+    fn new(
+        request: &'a Request,
+        found: Found,
+        earlier: Option<&Login>,
+        network: &Network,
+        tell: &'a dyn Fn(&str),
+    ) -> Result<Self> {
         let issuer = brief(&found.server.issuer);
         let is_meant = |it: &&Login| match &request.client {
             Some(given) => given.id == it.client.id,
@@ -103,8 +117,9 @@ impl<'a> Flow<'a> {
         };
         let earlier = earlier.filter(is_meant);
         // A registered client belongs to one issuer. A metadata document is anyone's to read.
-        if let Some(it) = earlier.filter(|it| it.server.issuer != found.server.issuer && it.client.kind == ClientKind::Registered)
-            && (request.client.is_none() || request.issuer.is_none())
+        if let Some(it) = earlier.filter(|it| {
+            it.server.issuer != found.server.issuer && it.client.kind == ClientKind::Registered
+        }) && (request.client.is_none() || request.issuer.is_none())
         {
             return Err(Error::Refused(format!(
                 "your client belongs to {}, and the server now names {issuer}; if that is right, give the client's flags with --issuer, or log out first",
@@ -117,14 +132,22 @@ impl<'a> Flow<'a> {
             None => kept.map(|it| it.client.clone()),
         };
         match &request.client {
-            Some(_) if given.is_none() => tell(&format!("{issuer} takes no client ID metadata document.")),
-            Some(GivenClient { secret: Some(Secret::Shared(_)), .. }) if request.issuer.is_none() && earlier.is_none() => {
-                tell(&format!("warning: the client's secret goes to {issuer}, on the server's word. Pin that with --issuer."));
+            Some(_) if given.is_none() => {
+                tell(&format!("{issuer} takes no client ID metadata document."))
+            }
+            Some(GivenClient { secret: Some(Secret::Shared(_)), .. })
+                if request.issuer.is_none() && earlier.is_none() =>
+            {
+                tell(&format!(
+                    "warning: the client's secret goes to {issuer}, on the server's word. Pin that with --issuer."
+                ));
             }
             _ => {}
         }
         let redirect_uri = request.redirect_uri.clone().or_else(|| kept?.redirect_uri.clone());
-        let callback = if request.by_client_credentials || kept.is_some_and(Login::is_by_client_credentials) {
+        let callback = if request.by_client_credentials
+            || kept.is_some_and(Login::is_by_client_credentials)
+        {
             if given.as_ref().is_none_or(|it| it.proof.is_none()) {
                 return Err(Error::Usage("--client-credentials needs --client-id, with --client-secret-env or --client-key-env".into()));
             }
@@ -132,9 +155,12 @@ impl<'a> Flow<'a> {
         } else if found.is_guessed || found.lists("code_challenge_methods_supported", "S256") {
             Some(Callback::listen(redirect_uri.as_ref())?)
         } else {
-            return Err(Error::Refused(format!("{issuer} does not list PKCE with S256, without which MCP forbids signing in; tell its operator")));
+            return Err(Error::Refused(format!(
+                "{issuer} does not list PKCE with S256, without which MCP forbids signing in; tell its operator"
+            )));
         };
-        let (endpoint, http) = (Http(network.clone()), Http::beyond(network, found.server.is_inside));
+        let (endpoint, http) =
+            (Http(network.clone()), Http::beyond(network, found.server.is_inside));
         Ok(Self { request, found, endpoint, http, given, redirect_uri, callback, tell })
     }
 
@@ -146,7 +172,9 @@ impl<'a> Flow<'a> {
         }
         let client = match (&self.given, &self.callback) {
             (Some(client), _) => client.clone(),
-            (None, Some(callback)) => Client::register(&self.http, found, &callback.address, &asked)?,
+            (None, Some(callback)) => {
+                Client::register(&self.http, found, &callback.address, &asked)?
+            }
             (None, None) => return Err(Error::Usage("name a client with --client-id".into())),
         };
         let (tokens, iss) = self.obtain(&client, &found.resource, &asked, "To sign in")?;
@@ -160,7 +188,11 @@ impl<'a> Flow<'a> {
             granted: tokens.scopes.clone().unwrap_or_else(|| asked.clone()),
             asked,
             lifetime: tokens.lifetime,
-            rotation: if tokens.refresh.is_some() { Rotation::Unknown } else { Rotation::NoRefreshToken },
+            rotation: if tokens.refresh.is_some() {
+                Rotation::Unknown
+            } else {
+                Rotation::NoRefreshToken
+            },
             refresh_answer: None,
             query: None,
             audience: None,
@@ -192,14 +224,22 @@ impl<'a> Flow<'a> {
     }
 
     /// Stores the trials' results, and says whether the login still works.
-    fn test(&self, slot: &Slot, login: &Login, resource: &str, scopes: &BTreeSet<String>) -> Result<Answer> {
+    fn test(
+        &self,
+        slot: &Slot,
+        login: &Login,
+        resource: &str,
+        scopes: &BTreeSet<String>,
+    ) -> Result<Answer> {
         let trials = Trials { http: &self.endpoint, url: &self.request.url };
         let own = self.session(slot, login).current(None).map_err(Error::Failed)?;
         let query = Some(trials.query(&own));
         slot.update(|it| it.seen.query.clone_from(&query))?;
-        let scopes_without_refresh = scopes.iter().filter(|it| *it != OFFLINE_ACCESS).cloned().collect();
+        let scopes_without_refresh =
+            scopes.iter().filter(|it| *it != OFFLINE_ACCESS).cloned().collect();
         let purpose = "You are signed in. For the audience test's second token";
-        let audience = match self.obtain(&login.client, resource, &scopes_without_refresh, purpose) {
+        let audience = match self.obtain(&login.client, resource, &scopes_without_refresh, purpose)
+        {
             Ok((other, _)) => trials.audience(resource, &other, &own),
             Err(why) => untried(resource, &why),
         };
@@ -210,9 +250,13 @@ impl<'a> Flow<'a> {
             (_, answer) = self.enter(slot, scopes)?;
         }
         let audience = match (&answer, audience.result) {
-            (Answer::Refused(_) | Answer::Failed(_), TokenTest::Refused) => {
-                trial(TokenTest::Inconclusive, format!("A token for another resource was refused, but then so was the server's own: {}.", said(&answer)))
-            }
+            (Answer::Refused(_) | Answer::Failed(_), TokenTest::Refused) => trial(
+                TokenTest::Inconclusive,
+                format!(
+                    "A token for another resource was refused, but then so was the server's own: {}.",
+                    said(&answer)
+                ),
+            ),
             _ => audience,
         };
         slot.update(|it| (it.seen.query, it.seen.audience) = (query, Some(audience)))?;
@@ -220,12 +264,19 @@ impl<'a> Flow<'a> {
     }
 
     /// With whether the authorization response had `iss`, if there was one.
-    fn obtain(&self, client: &Client, resource: &str, scopes: &BTreeSet<String>, purpose: &str) -> Result<(Issued, Option<bool>)> {
+    fn obtain(
+        &self,
+        client: &Client,
+        resource: &str,
+        scopes: &BTreeSet<String>,
+        purpose: &str,
+    ) -> Result<(Issued, Option<bool>)> {
         let grants = Grants { http: &self.http, server: &self.found.server, client, resource };
         let Some(callback) = &self.callback else {
             return Ok((grants.by_client_credentials(scopes).map_err(no_token)?, None));
         };
-        let begun = grants.begin(self.found.address("authorization_endpoint")?, &callback.address, scopes);
+        let begun =
+            grants.begin(self.found.address("authorization_endpoint")?, &callback.address, scopes);
         let open = || {
             let named = if scopes.is_empty() { "no scope".to_owned() } else { listing(scopes) };
             (self.tell)(&format!("{purpose} (asking for {named}), open this address:"));
@@ -241,7 +292,8 @@ impl<'a> Flow<'a> {
                 self.request.patience.as_secs()
             ))
         })?;
-        let promises_iss = self.found.metadata["authorization_response_iss_parameter_supported"] == true;
+        let promises_iss =
+            self.found.metadata["authorization_response_iss_parameter_supported"] == true;
         let code = code_in(&answer, &self.found.server.issuer, promises_iss)?;
         let tokens = grants.by_code(code, begun.verifier, &callback.address).map_err(no_token)?;
         Ok((tokens, Some(answer.contains_key("iss"))))
@@ -249,14 +301,21 @@ impl<'a> Flow<'a> {
 }
 
 fn untried(resource: &str, why: &Error) -> Trial {
-    let answer = format!("No token for {} was obtained: {why}. Name another resource of this authorization server with --other-resource.", brief(resource));
+    let answer = format!(
+        "No token for {} was obtained: {why}. Name another resource of this authorization server with --other-resource.",
+        brief(resource)
+    );
     trial(TokenTest::Inconclusive, answer)
 }
 
 fn no_token(failure: Failure) -> Error {
     match failure.code.as_deref() {
-        Some("invalid_client" | "unauthorized_client") => Error::Refused(format!("the authorization server refused the client ({failure}); check its ID, its secret and the grants that it may use")),
-        Some("invalid_scope") => Error::Refused(format!("the authorization server refused the scopes ({failure}); choose others with --scope")),
+        Some("invalid_client" | "unauthorized_client") => Error::Refused(format!(
+            "the authorization server refused the client ({failure}); check its ID, its secret and the grants that it may use"
+        )),
+        Some("invalid_scope") => Error::Refused(format!(
+            "the authorization server refused the scopes ({failure}); choose others with --scope"
+        )),
         _ => Error::Failed(format!("the authorization server gave no token ({failure})")),
     }
 }

@@ -25,7 +25,8 @@ const MAX_SCOPES: usize = 500;
 /// A token is renewed this long before its end, or halfway if that is later. In milliseconds.
 const MARGIN: u64 = 60_000;
 
-type Library = BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
+type Library =
+    BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 /// It has no `Debug`.
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,21 +88,37 @@ impl Grants<'_> {
         Begun { address, state, verifier }
     }
 
-    pub fn by_code(&self, code: &str, verifier: PkceCodeVerifier, redirect: &Url) -> Result<Issued, Failure> {
+    pub fn by_code(
+        &self,
+        code: &str,
+        verifier: PkceCodeVerifier,
+        redirect: &Url,
+    ) -> Result<Issued, Failure> {
         let library = self.library().set_redirect_uri(RedirectUrl::from_url(redirect.clone()));
-        let request = library.exchange_code(AuthorizationCode::new(code.to_owned())).set_pkce_verifier(verifier);
-        issued(clock(), request.add_extra_param("resource", self.resource).request(&|it| self.ask(it)))
+        let request = library
+            .exchange_code(AuthorizationCode::new(code.to_owned()))
+            .set_pkce_verifier(verifier);
+        issued(
+            clock(),
+            request.add_extra_param("resource", self.resource).request(&|it| self.ask(it)),
+        )
     }
 
     pub fn by_client_credentials(&self, scopes: &BTreeSet<String>) -> Result<Issued, Failure> {
         let library = self.library();
-        let request = library.exchange_client_credentials().add_scopes(scopes.iter().cloned().map(Scope::new));
-        issued(clock(), request.add_extra_param("resource", self.resource).request(&|it| self.ask(it)))
+        let request = library
+            .exchange_client_credentials()
+            .add_scopes(scopes.iter().cloned().map(Scope::new));
+        issued(
+            clock(),
+            request.add_extra_param("resource", self.resource).request(&|it| self.ask(it)),
+        )
     }
 
     pub fn by_refresh(&self, token: &str) -> Result<Issued, Failure> {
         let (library, token) = (self.library(), RefreshToken::new(token.to_owned()));
-        let request = library.exchange_refresh_token(&token).add_extra_param("resource", self.resource);
+        let request =
+            library.exchange_refresh_token(&token).add_extra_param("resource", self.resource);
         issued(clock(), request.request(&|it| self.ask(it)))
     }
 
@@ -114,11 +131,14 @@ impl Grants<'_> {
         let _ = secure.set_scheme("https");
         let library = self.library().set_revocation_url(RevocationUrl::from_url(secure));
         let revoke = |token: StandardRevocableToken| {
-            let request = library.revoke_token(token).map_err(|error| Failure::new(error.to_string()))?;
-            request.request(&|it| self.send(url, it).map(|_| HttpResponse::default())).map_err(|error| match error {
-                RequestTokenError::Request(failure) => failure,
-                _ => Failure::new("its address for revocation cannot be used"),
-            })
+            let request =
+                library.revoke_token(token).map_err(|error| Failure::new(error.to_string()))?;
+            request.request(&|it| self.send(url, it).map(|_| HttpResponse::default())).map_err(
+                |error| match error {
+                    RequestTokenError::Request(failure) => failure,
+                    _ => Failure::new("its address for revocation cannot be used"),
+                },
+            )
         };
         let refresh = tokens.refresh.clone().map(|it| revoke(RefreshToken::new(it).into()));
         let access = revoke(AccessToken::new(tokens.access.clone()).into());
@@ -132,7 +152,9 @@ impl Grants<'_> {
         let secret = |secret: &String| ClientSecret::new(secret.clone());
         match &self.client.proof {
             Some(Proof::Basic(it)) => library.set_client_secret(secret(it)),
-            Some(Proof::Post(it)) => library.set_client_secret(secret(it)).set_auth_type(AuthType::RequestBody),
+            Some(Proof::Post(it)) => {
+                library.set_client_secret(secret(it)).set_auth_type(AuthType::RequestBody)
+            }
             Some(Proof::Key(_)) | None => library,
         }
     }
@@ -150,15 +172,30 @@ impl Grants<'_> {
             Some(Proof::Key(pem)) => {
                 let signed = assertion::signed(pem, &self.client.id, &self.server.issuer);
                 form.push(("client_assertion_type".into(), assertion::TYPE.into()));
-                form.push(("client_assertion".into(), signed.ok_or_else(|| Failure::new(assertion::UNUSABLE))?));
+                form.push((
+                    "client_assertion".into(),
+                    signed.ok_or_else(|| Failure::new(assertion::UNUSABLE))?,
+                ));
             }
             Some(Proof::Basic(secret) | Proof::Post(secret)) => secrets.push(secret.clone()),
             None => {}
         }
-        let is_secret = |name: &str| ["code", "code_verifier", "refresh_token", "token", "client_assertion"].contains(&name);
-        secrets.extend(form.iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value.clone()));
-        secrets.extend(secrets.clone().iter().map(|it| form_urlencoded::byte_serialize(it.as_bytes()).collect::<String>()));
-        let basic = head.headers.get("authorization").and_then(|it| it.to_str().ok()?.strip_prefix("Basic "));
+        let is_secret = |name: &str| {
+            ["code", "code_verifier", "refresh_token", "token", "client_assertion"].contains(&name)
+        };
+        secrets.extend(
+            form.iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value.clone()),
+        );
+        secrets.extend(
+            secrets
+                .clone()
+                .iter()
+                .map(|it| form_urlencoded::byte_serialize(it.as_bytes()).collect::<String>()),
+        );
+        let basic = head
+            .headers
+            .get("authorization")
+            .and_then(|it| it.to_str().ok()?.strip_prefix("Basic "));
         secrets.extend(basic.map(str::to_owned));
         secrets.retain(|secret| !secret.is_empty());
         let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
@@ -174,7 +211,9 @@ fn tidied(mut reply: Value) -> Value {
     if let Some(value) = members.remove("expires_in") {
         let seconds = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
         // Zero, like a negative number, is some servers' word for "never".
-        members.extend(seconds.filter(|it| *it >= 1.0).map(|it| ("expires_in".into(), (it as u32).into())));
+        members.extend(
+            seconds.filter(|it| *it >= 1.0).map(|it| ("expires_in".into(), (it as u32).into())),
+        );
     }
     if let Some(scope) = members.get_mut("scope") {
         *scope = strings(scope).collect::<Vec<_>>().join(" ").replace(',', " ").into();
@@ -182,13 +221,17 @@ fn tidied(mut reply: Value) -> Value {
     reply
 }
 
-fn issued(at: u64, reply: Result<BasicTokenResponse, RequestTokenError<Failure, BasicErrorResponse>>) -> Result<Issued, Failure> {
+fn issued(
+    at: u64,
+    reply: Result<BasicTokenResponse, RequestTokenError<Failure, BasicErrorResponse>>,
+) -> Result<Issued, Failure> {
     let reply = reply.map_err(|error| match error {
         RequestTokenError::Request(failure) => failure,
         // The library's own message could quote the reply.
         _ => Failure::new("its reply is not JSON with an `access_token`"),
     })?;
-    let (access, refresh) = (reply.access_token().secret(), reply.refresh_token().map(RefreshToken::secret));
+    let (access, refresh) =
+        (reply.access_token().secret(), reply.refresh_token().map(RefreshToken::secret));
     if *reply.token_type() != BasicTokenType::Bearer {
         return Err(Failure::new("it issued no bearer token, and Recount can use no other kind"));
     }
@@ -196,10 +239,14 @@ fn issued(at: u64, reply: Result<BasicTokenResponse, RequestTokenError<Failure, 
         return Err(Failure::new("its access token is over 16 KiB, or is not fit for a header"));
     }
     let claims = claims(access);
-    let claimed = claims["exp"].as_u64().map(|end| end.saturating_sub(claims["iat"].as_u64().unwrap_or(at / 1000)));
+    let claimed = claims["exp"]
+        .as_u64()
+        .map(|end| end.saturating_sub(claims["iat"].as_u64().unwrap_or(at / 1000)));
     let lifetime = reply.expires_in().map(|it| it.as_secs()).or(claimed);
     let scopes = reply.scopes().map(|all| {
-        let is_shown = |scope: &&Scope| !scope.is_empty() && ![Some(access), refresh].contains(&Some(&**scope));
+        let is_shown = |scope: &&Scope| {
+            !scope.is_empty() && ![Some(access), refresh].contains(&Some(&**scope))
+        };
         all.iter().filter(is_shown).map(|scope| brief(scope)).collect::<BTreeSet<_>>()
     });
     if scopes.as_ref().is_some_and(|all| all.len() > MAX_SCOPES) {
@@ -235,7 +282,9 @@ mod tests {
         assert_eq!((it.lifetime, it.refresh), (Some(90), None));
         assert_eq!(Vec::from_iter(it.scopes.unwrap()), ["a", "b", "c"]);
         // The middle part is {"iat":100,"exp":400}.
-        let it = read(json!({"access_token": "e30.eyJpYXQiOjEwMCwiZXhwIjo0MDB9.x", "expires_in": -1})).unwrap();
+        let it =
+            read(json!({"access_token": "e30.eyJpYXQiOjEwMCwiZXhwIjo0MDB9.x", "expires_in": -1}))
+                .unwrap();
         assert_eq!((it.lifetime, it.scopes), (Some(300), None));
     }
 

@@ -49,7 +49,8 @@ impl Http {
         let unready = |why: String| Fault::new(Reason::NotTried, why);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| unready(error.to_string()))?;
-        let client = Client::new(self.0.clone(), Cache::none()).map_err(|error| unready(error.to_string()))?;
+        let client = Client::new(self.0.clone(), Cache::none())
+            .map_err(|error| unready(error.to_string()))?;
         Ok(runtime.block_on(work(&client, &Rulebook::current().method().limits)))
     }
 
@@ -58,12 +59,19 @@ impl Http {
     }
 
     pub fn probe(&self, url: &Url, credentials: &Credentials) -> Answer {
-        let answer = self.run(async |client, limits| login::probe(client, url, credentials, limits).await);
+        let answer =
+            self.run(async |client, limits| login::probe(client, url, credentials, limits).await);
         answer.unwrap_or_else(Answer::Failed)
     }
 
     /// The JSON of a success, or null if it has none. `secrets` are kept out of an error.
-    pub fn post(&self, url: &Url, headers: HeaderMap, body: String, secrets: &[String]) -> Result<Value, Failure> {
+    pub fn post(
+        &self,
+        url: &Url,
+        headers: HeaderMap,
+        body: String,
+        secrets: &[String],
+    ) -> Result<Value, Failure> {
         let reply = self.run(async |client, _| login::post(client, url, headers, body).await);
         let (status, body) = reply.flatten().map_err(|fault| Failure::new(describe(&fault)))?;
         let reply = json::parse(&body, JSON_LIMITS).unwrap_or_default();

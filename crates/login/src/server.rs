@@ -14,7 +14,8 @@ use url::Url;
 use crate::jwt::strings;
 use crate::{Error, Result, brief};
 
-pub(crate) const NO_OAUTH: &str = "if it takes a key, pass that with --header NAME=ENV or --token-env NAME";
+pub(crate) const NO_OAUTH: &str =
+    "if it takes a key, pass that with --header NAME=ENV or --token-env NAME";
 
 /// What is kept of it. A stored secret goes to these addresses alone, whatever the endpoint
 /// advertises later.
@@ -52,7 +53,9 @@ impl Found {
             )));
         }
         if let Some(both) = found.impostor.and_then(|(_, it)| found.both_issuers(endpoint, it)) {
-            return Err(Error::Refused(format!("the authorization server's metadata names another issuer ({both}); tell its operator")));
+            return Err(Error::Refused(format!(
+                "the authorization server's metadata names another issuer ({both}); tell its operator"
+            )));
         }
         let metadata = match found.server {
             Some((_, metadata)) => metadata.clone(),
@@ -60,15 +63,21 @@ impl Found {
         };
         let issuer = metadata["issuer"].as_str().unwrap_or_default().to_owned();
         if pinned.is_some_and(|it| it.trim_end_matches('/') != issuer.trim_end_matches('/')) {
-            return Err(Error::Refused(format!("its authorization server is {}, which is not the one that --issuer names", brief(&issuer))));
+            return Err(Error::Refused(format!(
+                "its authorization server is {}, which is not the one that --issuer names",
+                brief(&issuer)
+            )));
         }
         let address = |member| address(&metadata, member, url, *is_inside);
-        let (token_endpoint, revocation_endpoint) = (address("token_endpoint")?, address("revocation_endpoint").ok());
+        let (token_endpoint, revocation_endpoint) =
+            (address("token_endpoint")?, address("revocation_endpoint").ok());
         let asked = refusal.as_ref().map(|it| it.scopes()).filter(|it| !it.is_empty());
         Ok(Self {
             server: Server { issuer, token_endpoint, revocation_endpoint, is_inside: *is_inside },
             resource: resource.to_owned(),
-            scopes: asked.unwrap_or_else(|| strings(&document["scopes_supported"]).map(str::to_owned).collect()),
+            scopes: asked.unwrap_or_else(|| {
+                strings(&document["scopes_supported"]).map(str::to_owned).collect()
+            }),
             metadata,
             is_guessed: found.server.is_none(),
             endpoint: url.clone(),
@@ -91,8 +100,13 @@ impl Found {
 
 /// Plain HTTP is only for an endpoint that is itself reached that way, or is on this machine.
 fn address(metadata: &Value, member: &str, endpoint: &Url, is_inside: bool) -> Result<Url> {
-    let url = metadata[member].as_str().filter(|it| it.len() <= 2000).and_then(|it| Url::parse(it).ok());
-    let url = url.ok_or_else(|| Error::Failed(format!("the authorization server's metadata has no usable `{member}`; tell its operator")))?;
+    let url =
+        metadata[member].as_str().filter(|it| it.len() <= 2000).and_then(|it| Url::parse(it).ok());
+    let url = url.ok_or_else(|| {
+        Error::Failed(format!(
+            "the authorization server's metadata has no usable `{member}`; tell its operator"
+        ))
+    })?;
     let may_be_plain = match is_loopback_host(endpoint) {
         true => is_loopback_host(&url),
         false => endpoint.scheme() == "http",
@@ -100,28 +114,46 @@ fn address(metadata: &Value, member: &str, endpoint: &Url, is_inside: bool) -> R
     let is_safe = url.scheme() == "https" || url.scheme() == "http" && may_be_plain;
     match is_safe && (is_inside || !is_loopback_host(&url)) {
         true => Ok(url),
-        false => Err(Error::Refused(format!("the authorization server's `{member}` is not a public HTTPS address; tell its operator"))),
+        false => Err(Error::Refused(format!(
+            "the authorization server's `{member}` is not a public HTTPS address; tell its operator"
+        ))),
     }
 }
 
 /// Only for a server that demands a login and surely publishes nothing. Otherwise, why not.
 fn defaults(url: &Url, advertised: &Advertised, found: &Authorization) -> Result<Value> {
     let Advertised { endpoint, attempts, refusal, .. } = advertised;
-    let sought = if found.resource.is_some() { DocumentKind::ServerMetadata } else { DocumentKind::ResourceMetadata };
-    let attempts = attempts.iter().filter(|it| it.kind == sought || it.kind == DocumentKind::ServerMetadata);
+    let sought = if found.resource.is_some() {
+        DocumentKind::ServerMetadata
+    } else {
+        DocumentKind::ResourceMetadata
+    };
+    let attempts =
+        attempts.iter().filter(|it| it.kind == sought || it.kind == DocumentKind::ServerMetadata);
     let mut faults = attempts.filter_map(|it| Some((&it.url, it.outcome.fault()?)));
     let unread = faults.find(|(_, fault)| fault.reason != Reason::NotFound);
     let why = match (endpoint.opening.fault(), unread, found.issuer) {
-        (Some(fault), _, None) if refusal.is_none() => format!("the server gave no usable answer: {}", describe(fault)),
-        (_, Some((url, fault)), _) => format!("{} could not be read: {}", brief(url), describe(fault)),
-        (_, None, Some(issuer)) => format!("its authorization server, {}, publishes no metadata; tell its operator", brief(issuer)),
+        (Some(fault), _, None) if refusal.is_none() => {
+            format!("the server gave no usable answer: {}", describe(fault))
+        }
+        (_, Some((url, fault)), _) => {
+            format!("{} could not be read: {}", brief(url), describe(fault))
+        }
+        (_, None, Some(issuer)) => format!(
+            "its authorization server, {}, publishes no metadata; tell its operator",
+            brief(issuer)
+        ),
         _ if found.resource.is_none() && refusal.as_ref().is_some_and(|it| it.status == 401) => {
             let origin = url.origin().ascii_serialization();
             let at = |path: &str| format!("{origin}/{path}");
-            return Ok(json!({"issuer": origin, "authorization_endpoint": at("authorize"), "token_endpoint": at("token"),
-                "registration_endpoint": at("register")}));
+            return Ok(
+                json!({"issuer": origin, "authorization_endpoint": at("authorize"), "token_endpoint": at("token"),
+                "registration_endpoint": at("register")}),
+            );
         }
-        (None, ..) if refusal.is_none() => "it lists its tools without a login, and names no authorization server".to_owned(),
+        (None, ..) if refusal.is_none() => {
+            "it lists its tools without a login, and names no authorization server".to_owned()
+        }
         _ => format!("it names no authorization server; {NO_OAUTH}"),
     };
     Err(Error::Failed(why))
@@ -131,7 +163,9 @@ fn defaults(url: &Url, advertised: &Advertised, found: &Authorization) -> Result
 /// is the endpoint's or a folder above it.
 pub(crate) fn covers(resource: &str, endpoint: &Url) -> bool {
     let folder = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
-    Url::parse(resource).is_ok_and(|it| it.origin() == endpoint.origin() && folder(endpoint).starts_with(&folder(&it)))
+    Url::parse(resource).is_ok_and(|it| {
+        it.origin() == endpoint.origin() && folder(endpoint).starts_with(&folder(&it))
+    })
 }
 
 #[cfg(test)]
@@ -141,10 +175,21 @@ mod tests {
     #[test]
     fn a_resource_covers_only_what_lies_under_it() {
         let endpoint = "https://tides.example/v1/mcp".parse().unwrap();
-        for resource in ["https://tides.example", "https://TIDES.example:443/v1/", "https://tides.example/v1/mcp/"] {
+        for resource in [
+            "https://tides.example",
+            "https://TIDES.example:443/v1/",
+            "https://tides.example/v1/mcp/",
+        ] {
             assert!(covers(resource, &endpoint), "{resource}");
         }
-        for resource in ["https://tides.example/v", "https://tides.example/v1/mcp/x", "http://tides.example", "https://tides.example:8443", "https://tides.example@reefs.example", "tides"] {
+        for resource in [
+            "https://tides.example/v",
+            "https://tides.example/v1/mcp/x",
+            "http://tides.example",
+            "https://tides.example:8443",
+            "https://tides.example@reefs.example",
+            "tides",
+        ] {
             assert!(!covers(resource, &endpoint), "{resource}");
         }
     }

@@ -53,7 +53,10 @@ impl Session {
         let is_spent = login.tokens.has_expired(clock()) || is_refused(&login) && login.can_renew();
         match (is_spent, login.ended.is_none() && login.can_renew()) {
             (false, _) => Ok(login),
-            (true, true) => Err(format!("the login could not be refreshed ({failure}); try again later, or run `{}`", self.slot.command([]))),
+            (true, true) => Err(format!(
+                "the login could not be refreshed ({failure}); try again later, or run `{}`",
+                self.slot.command([])
+            )),
             (true, false) => Err(self.again(&format!("the login has ended ({failure})"))),
         }
     }
@@ -64,7 +67,10 @@ impl Tokens for Session {
         let login = self.fresh(refused)?;
         match login.seen.rights().all(|scope| self.scopes.contains(scope)) {
             true => Ok(login.tokens.access),
-            false => Err("the login has gained a scope since this connection began; connect again".into()),
+            false => {
+                Err("the login has gained a scope since this connection began; connect again"
+                    .into())
+            }
         }
     }
 
@@ -95,11 +101,15 @@ impl Login {
         let used = self.tokens.refresh.clone().filter(|_| !self.is_by_client_credentials());
         let renewed = self.with_grants(network, |grants| match &used {
             Some(token) => grants.by_refresh(token),
-            None if self.is_by_client_credentials() => grants.by_client_credentials(&self.seen.asked),
+            None if self.is_by_client_credentials() => {
+                grants.by_client_credentials(&self.seen.asked)
+            }
             None => Err(Failure::new("its token has expired, and no refresh token was issued")),
         });
         let mut tokens = renewed.inspect_err(|failure| {
-            if used.is_some() && matches!(failure.code.as_deref(), Some("invalid_grant" | "invalid_client")) {
+            if used.is_some()
+                && matches!(failure.code.as_deref(), Some("invalid_grant" | "invalid_client"))
+            {
                 self.ended = Some(failure.text.clone());
             }
             if self.seen.rotation == Rotation::Unknown {
@@ -108,7 +118,8 @@ impl Login {
         })?;
         tokens.refresh = tokens.refresh.or(used.clone());
         if used.is_some() {
-            self.seen.rotation = if tokens.refresh == used { Rotation::Stays } else { Rotation::Rotates };
+            self.seen.rotation =
+                if tokens.refresh == used { Rotation::Stays } else { Rotation::Rotates };
         }
         // A server that hands the same token back tells only what is left of its time.
         if tokens.access != self.tokens.access {

@@ -72,7 +72,12 @@ impl Slot {
         let (address, query) = endpoint.split_once('?').unwrap_or((&endpoint, ""));
         let name = Digest::of(&(address.trim_end_matches('/'), query, account)).hex();
         let file = folder.join(format!("{}.json", &name[..32]));
-        Some(Self { folder: folder.to_owned(), file, endpoint, account: account.map(str::to_owned) })
+        Some(Self {
+            folder: folder.to_owned(),
+            file,
+            endpoint,
+            account: account.map(str::to_owned),
+        })
     }
 
     pub fn file(&self) -> &Path {
@@ -90,12 +95,20 @@ impl Slot {
 
     /// The command that signs in again, with each word quoted for a shell.
     pub fn command<'a>(&'a self, scopes: impl IntoIterator<Item = &'a String>) -> String {
-        let quoted = |word: &str| match word.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.:".contains(c)) {
+        let quoted = |word: &str| match word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/-_.:".contains(c))
+        {
             true => word.to_owned(),
             false => format!("'{}'", word.replace('\'', r"'\''")),
         };
-        let flags = self.account.iter().map(|it| ("account", it)).chain(scopes.into_iter().map(|it| ("scope", it)));
-        let flags: String = flags.map(|(flag, value)| format!(" --{flag}={}", quoted(value))).collect();
+        let flags = self
+            .account
+            .iter()
+            .map(|it| ("account", it))
+            .chain(scopes.into_iter().map(|it| ("scope", it)));
+        let flags: String =
+            flags.map(|(flag, value)| format!(" --{flag}={}", quoted(value))).collect();
         format!("recount login {}{flags}", quoted(&self.endpoint))
     }
 
@@ -109,7 +122,11 @@ impl Slot {
             options.mode(0o600);
         }
         folder.recursive(true).create(&self.folder).map_err(unwritable)?;
-        let lock = options.create(true).append(true).open(self.file.with_extension("lock")).map_err(unwritable)?;
+        let lock = options
+            .create(true)
+            .append(true)
+            .open(self.file.with_extension("lock"))
+            .map_err(unwritable)?;
         for _ in 0..LOCK_TRIES {
             match lock.try_lock() {
                 Ok(()) => {
@@ -120,7 +137,9 @@ impl Slot {
                 Err(TryLockError::Error(error)) => return Err(unwritable(error)),
             }
         }
-        Err(Error::Failed("another Recount has held this login for over a minute; end it, and try again".into()))
+        Err(Error::Failed(
+            "another Recount has held this login for over a minute; end it, and try again".into(),
+        ))
     }
 
     /// Changes the login as it is now, if there still is one.
@@ -132,14 +151,19 @@ impl Slot {
     }
 
     fn unwritable(&self, error: io::Error) -> Error {
-        Error::Usage(format!("cannot keep a login in {} ({error}); make that writable, or set XDG_STATE_HOME", self.folder.display()))
+        Error::Usage(format!(
+            "cannot keep a login in {} ({error}); make that writable, or set XDG_STATE_HOME",
+            self.folder.display()
+        ))
     }
 }
 
 impl Locked<'_> {
     pub fn write(mut self, login: &Login) -> Result<()> {
         let bytes = serde_json::to_vec_pretty(login).map_err(io::Error::other);
-        let written = bytes.and_then(|it| self.draft.write_all(&it)).and_then(|()| self.draft.as_file().sync_all());
+        let written = bytes
+            .and_then(|it| self.draft.write_all(&it))
+            .and_then(|()| self.draft.as_file().sync_all());
         let kept = written.and_then(|()| Ok(self.draft.persist(&self.slot.file)?));
         kept.map(drop).map_err(|error| self.slot.unwritable(error))
     }
@@ -158,25 +182,39 @@ pub fn stored(folder: &Path) -> Vec<Result<Login>> {
     let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let files = files.filter(|file| file.extension().is_some_and(|it| it == "json"));
     let mut all: Vec<_> = files.filter_map(|file| read(&file, true).transpose()).collect();
-    all.sort_by_key(|login| login.as_ref().ok().map(|it| (it.endpoint.clone(), it.account.clone())));
+    all.sort_by_key(|login| {
+        login.as_ref().ok().map(|it| (it.endpoint.clone(), it.account.clone()))
+    });
     all
 }
 
 fn read(path: &Path, must_be_private: bool) -> Result<Option<Login>> {
     let unusable = |why: &str| Error::Usage(format!("the login in {} {why}", path.display()));
-    let unreadable = |error: io::Error| unusable(&format!("cannot be read ({error}); remove it, and sign in again"));
+    let unreadable = |error: io::Error| {
+        unusable(&format!("cannot be read ({error}); remove it, and sign in again"))
+    };
     let file = match File::open(path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => return Ok(None),
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(None);
+        }
         file => file.map_err(unreadable)?,
     };
     #[cfg(unix)]
-    if must_be_private && std::os::unix::fs::MetadataExt::mode(&file.metadata().map_err(unreadable)?) & 0o077 != 0 {
-        return Err(unusable("is open to other users; run `chmod 600` on it, or `recount logout` if they may have read it"));
+    if must_be_private
+        && std::os::unix::fs::MetadataExt::mode(&file.metadata().map_err(unreadable)?) & 0o077 != 0
+    {
+        return Err(unusable(
+            "is open to other users; run `chmod 600` on it, or `recount logout` if they may have read it",
+        ));
     }
     let mut bytes = Vec::new();
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     // The parser's own message could quote a token.
-    let login = serde_json::from_slice(&bytes).map_err(|_| unusable("is damaged, or is from a newer Recount; run `recount login` again"))?;
+    let login = serde_json::from_slice(&bytes).map_err(|_| {
+        unusable("is damaged, or is from a newer Recount; run `recount login` again")
+    })?;
     Ok(Some(login))
 }
 
@@ -194,7 +232,13 @@ mod tests {
         assert!(own.is_some());
         assert_eq!(file("https://TIDES.example:443/mcp/?b=2&a=1#x", None), own);
         assert_ne!(file("https://tides.example/mcp?a=1&b=2", Some("bo")), own);
-        for other in ["http://tides.example/mcp?a=1&b=2", "https://tides.example:8443/mcp?a=1&b=2", "https://a.tides.example/mcp?a=1&b=2", "https://tides.example/mcp/x?a=1&b=2", "https://tides.example/mcp?a=2&b=2"] {
+        for other in [
+            "http://tides.example/mcp?a=1&b=2",
+            "https://tides.example:8443/mcp?a=1&b=2",
+            "https://a.tides.example/mcp?a=1&b=2",
+            "https://tides.example/mcp/x?a=1&b=2",
+            "https://tides.example/mcp?a=2&b=2",
+        ] {
             assert_ne!(file(other, None), own, "{other}");
         }
         assert_eq!(file("https://ann:opensesame@tides.example/mcp", None), None);

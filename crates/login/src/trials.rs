@@ -31,21 +31,33 @@ pub(crate) fn trial(result: TokenTest, answer: String) -> Trial {
 
 /// What became of a token that the user says is valid for another resource, and the server's answer.
 /// `own` are the credentials that it has accepted.
-pub fn given_token(network: Network, url: &Url, own: &Credentials, token: &str) -> (TokenTest, String) {
+pub fn given_token(
+    network: Network,
+    url: &Url,
+    own: &Credentials,
+    token: &str,
+) -> (TokenTest, String) {
     let trials = Trials { http: &Http(network), url };
     trials.attempt(&own.with_other_token(Some(token)), &own.with_other_token(None), &[401])
 }
 
 impl Trials<'_> {
     pub fn query(&self, token: &str) -> Trial {
-        let (result, answer) = self.attempt(&Credentials::in_query(token), &Credentials::default(), &[401, 403]);
+        let (result, answer) =
+            self.attempt(&Credentials::in_query(token), &Credentials::default(), &[401, 403]);
         // Afterwards, so that it also shows that the token had not expired.
         let control = self.http.probe(self.url, &Credentials::bearer(token));
         let sent = "A valid token in the query string, with no header,";
         match (result, &control) {
             (Accepted, _) => trial(Accepted, format!("{sent} was accepted.")),
             (Refused, Answer::Listed) => trial(Refused, format!("{sent} was refused ({answer}).")),
-            (Refused, _) => trial(Inconclusive, format!("A token in the query string was refused, but so it was in a header: {}.", said(&control))),
+            (Refused, _) => trial(
+                Inconclusive,
+                format!(
+                    "A token in the query string was refused, but so it was in a header: {}.",
+                    said(&control)
+                ),
+            ),
             (Inconclusive, _) => trial(Inconclusive, format!("{sent} proved nothing: {answer}.")),
         }
     }
@@ -54,19 +66,30 @@ impl Trials<'_> {
     /// `own` accepted.
     pub fn audience(&self, resource: &str, other: &Issued, own: &str) -> Trial {
         let sent = format!("A token that was obtained for {}", brief(resource));
-        let inconclusive = |why: &str| trial(Inconclusive, format!("{sent} proved nothing: {why}."));
+        let inconclusive =
+            |why: &str| trial(Inconclusive, format!("{sent} proved nothing: {why}."));
         if let Some(why) = is_not_for_another(&other.access, own, self.url) {
             return inconclusive(&why);
         }
         match self.attempt(&Credentials::bearer(&other.access), &Credentials::default(), &[401]) {
-            (Refused, _) if other.has_expired(clock()) => inconclusive("it had expired by the time that it was refused"),
-            (Refused, answer) => trial(Refused, format!("{sent} was refused ({answer}), and the server's own was accepted.")),
+            (Refused, _) if other.has_expired(clock()) => {
+                inconclusive("it had expired by the time that it was refused")
+            }
+            (Refused, answer) => trial(
+                Refused,
+                format!("{sent} was refused ({answer}), and the server's own was accepted."),
+            ),
             (Accepted, _) => trial(Accepted, format!("{sent} was accepted by this server.")),
             (Inconclusive, answer) => inconclusive(&answer),
         }
     }
 
-    fn attempt(&self, wrong: &Credentials, none: &Credentials, refusals: &[u16]) -> (TokenTest, String) {
+    fn attempt(
+        &self,
+        wrong: &Credentials,
+        none: &Credentials,
+        refusals: &[u16],
+    ) -> (TokenTest, String) {
         match self.http.probe(self.url, wrong) {
             Answer::Refused(it) if refusals.contains(&it.status) => (Refused, it.to_string()),
             Answer::Refused(it) => (Inconclusive, format!("the server answered {it}, and not 401")),
@@ -74,7 +97,13 @@ impl Trials<'_> {
             Answer::Listed => match self.http.probe(self.url, none) {
                 Answer::Refused(_) => (Accepted, said(&Answer::Listed)),
                 Answer::Listed => (Inconclusive, OPEN_TO_ALL.to_owned()),
-                answer => (Inconclusive, format!("it was accepted, but a request with no token failed otherwise: {}", said(&answer))),
+                answer => (
+                    Inconclusive,
+                    format!(
+                        "it was accepted, but a request with no token failed otherwise: {}",
+                        said(&answer)
+                    ),
+                ),
             },
         }
     }
@@ -82,13 +111,20 @@ impl Trials<'_> {
 
 /// Why a token shows that the authorization server did not issue it for another resource.
 fn is_not_for_another(other: &str, own: &str, url: &Url) -> Option<String> {
-    let audience = |token| strings(&claims(token)["aud"]).map(str::to_owned).collect::<BTreeSet<_>>();
+    let audience =
+        |token| strings(&claims(token)["aud"]).map(str::to_owned).collect::<BTreeSet<_>>();
     let (theirs, ours) = (audience(other), audience(own));
     if other == own {
         return Some("the authorization server gave the same token again".to_owned());
     }
-    let is_ours = theirs.iter().any(|it| covers(it, url)) || !ours.is_empty() && ours.is_subset(&theirs);
-    is_ours.then(|| format!("the authorization server ignored `resource`, and gave it this server's audience ({})", listing(&theirs)))
+    let is_ours =
+        theirs.iter().any(|it| covers(it, url)) || !ours.is_empty() && ours.is_subset(&theirs);
+    is_ours.then(|| {
+        format!(
+            "the authorization server ignored `resource`, and gave it this server's audience ({})",
+            listing(&theirs)
+        )
+    })
 }
 
 #[cfg(test)]
@@ -102,7 +138,12 @@ mod tests {
     #[test]
     fn a_token_that_names_this_server_tests_nothing() {
         let url = "https://tides.example/mcp".parse().unwrap();
-        let token = |id: u8, aud: &Value| format!("e30.{}.x", BASE64_URL_SAFE_NO_PAD.encode(json!({"jti": id, "aud": aud}).to_string()));
+        let token = |id: u8, aud: &Value| {
+            format!(
+                "e30.{}.x",
+                BASE64_URL_SAFE_NO_PAD.encode(json!({"jti": id, "aud": aud}).to_string())
+            )
+        };
         for (other, own, is_useless) in [
             (json!("https://reefs.example/mcp"), json!("https://tides.example/mcp"), false),
             (json!(["https://reefs.example/mcp", "https://tides.example"]), json!("x"), true),
@@ -110,7 +151,11 @@ mod tests {
             (json!(["reefs", "account"]), json!(["tides", "account"]), false),
             (json!(null), json!(null), false),
         ] {
-            assert_eq!(is_not_for_another(&token(1, &other), &token(2, &own), &url).is_some(), is_useless, "{other}");
+            assert_eq!(
+                is_not_for_another(&token(1, &other), &token(2, &own), &url).is_some(),
+                is_useless,
+                "{other}"
+            );
         }
         assert!(is_not_for_another("opaque", "opaque", &url).is_some());
         assert!(is_not_for_another("opaque", "another", &url).is_none());

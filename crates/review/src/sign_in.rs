@@ -123,8 +123,12 @@ impl SignIn {
     /// A later sign-in that did not repeat a test leaves its result standing.
     pub(crate) fn after(mut self, earlier: &Self) -> Self {
         let is_settled = |trial: &Trial| trial.result != TokenTest::Inconclusive;
-        for (now, before) in [(&mut self.query, &earlier.query), (&mut self.audience, &earlier.audience)] {
-            if now.is_none() || before.as_ref().is_some_and(is_settled) && !now.as_ref().is_some_and(is_settled) {
+        for (now, before) in
+            [(&mut self.query, &earlier.query), (&mut self.audience, &earlier.audience)]
+        {
+            if now.is_none()
+                || before.as_ref().is_some_and(is_settled) && !now.as_ref().is_some_and(is_settled)
+            {
                 now.clone_from(before);
             }
         }
@@ -143,7 +147,11 @@ impl SignIn {
         };
         match self.asked == self.granted {
             true => format!("The sign-in asked for, and was granted: {}.", named(&self.granted)),
-            false => format!("The sign-in asked for: {}. It was granted: {}.", named(&self.asked), named(&self.granted)),
+            false => format!(
+                "The sign-in asked for: {}. It was granted: {}.",
+                named(&self.asked),
+                named(&self.granted)
+            ),
         }
     }
 
@@ -153,7 +161,10 @@ impl SignIn {
         let beyond: Vec<_> = self.rights().filter(|scope| !chosen.contains(*scope)).collect();
         let (fits, verdict) = match (self.rights().next(), &beyond[..]) {
             (None, _) => (false, "Nothing shows what such a token may do.".to_owned()),
-            _ if chosen.is_empty() => (false, "If those fit the use case, name them with `review set --scope`.".to_owned()),
+            _ if chosen.is_empty() => (
+                false,
+                "If those fit the use case, name them with `review set --scope`.".to_owned(),
+            ),
             (_, []) => (true, "The intake allows those.".to_owned()),
             _ => (false, format!("The intake does not allow: {}.", listing(beyond))),
         };
@@ -163,7 +174,9 @@ impl SignIn {
     fn pkce_and_issuer(&self) -> Option<(State, String)> {
         let (state, evidence) = match (self.iss?, self.s256) {
             (true, true) => (Pass, "A sign-in used S256, and its response had the right `iss`."),
-            (true, false) => (Open, "A sign-in's response had the right `iss`, but no metadata lists S256."),
+            (true, false) => {
+                (Open, "A sign-in's response had the right `iss`, but no metadata lists S256.")
+            }
             (false, _) => (Fail, "A sign-in's authorization response had no `iss`."),
         };
         Some((state, evidence.to_owned()))
@@ -177,9 +190,17 @@ impl SignIn {
 
     fn token_lifetime(&self) -> (State, String) {
         let (lasting, lifetime) = match self.lifetime {
-            None => (Open, "Neither the token reply nor the token says how long it lasts.".to_owned()),
+            None => {
+                (Open, "Neither the token reply nor the token says how long it lasts.".to_owned())
+            }
             Some(seconds) => {
-                let state = if seconds <= SHORT { Pass } else if seconds < LONG { Open } else { Fail };
+                let state = if seconds <= SHORT {
+                    Pass
+                } else if seconds < LONG {
+                    Open
+                } else {
+                    Fail
+                };
                 let excess = if state == Pass { "" } else { ", which is over an hour" };
                 (state, format!("Access tokens are issued for {}{excess}.", duration(seconds)))
             }
@@ -209,7 +230,8 @@ impl ClientKind {
 /// In the largest unit that holds it twice, rounded down.
 fn duration(seconds: u32) -> String {
     let units = [(86_400, "days"), (3600, "hours"), (60, "minutes")];
-    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, "seconds"));
+    let (length, unit) =
+        units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, "seconds"));
     format!("{} {unit}", seconds / length)
 }
 

@@ -160,7 +160,9 @@ impl LiveArgs {
             output::note(
                 "warning: this runs the server's code with your permissions. Use a sandbox for code that you do not trust yet.",
             );
-            let capture = repeat(self.connections, ListSource::Command, at, || runtime.block_on(list_command(&local, limits)));
+            let capture = repeat(self.connections, ListSource::Command, at, || {
+                runtime.block_on(list_command(&local, limits))
+            });
             // What --env passes on is treated as a secret everywhere.
             let hidden = self.env.iter().map(|name| (name.clone(), "{{secret}}".to_owned()));
             let launch = Invocation::started(&self.command, hidden).record();
@@ -173,7 +175,11 @@ impl LiveArgs {
         let other = self.other_token_env.as_deref();
         let hosted = Hosted {
             url: url.to_owned(),
-            headers: if self.headers.is_given() { self.headers.headers()? } else { self.stored_headers.clone() },
+            headers: if self.headers.is_given() {
+                self.headers.headers()?
+            } else {
+                self.stored_headers.clone()
+            },
             anonymous: self.anonymous,
             other_token: other.map(|name| token("--other-token-env", name)).transpose()?,
             connections: self.connections,
@@ -195,14 +201,17 @@ impl LiveArgs {
     /// For listing the tools as the review saw them: a login that was made since could show more.
     /// Its stored headers name variables of this machine, so they are sent only if the user asks.
     pub fn as_reviewed(&self, review: &Review, sends_stored_headers: bool) -> Self {
-        let was_public = review.snapshot.list.as_ref().is_some_and(|it| it.source == ListSource::Public);
+        let was_public =
+            review.snapshot.list.as_ref().is_some_and(|it| it.source == ListSource::Public);
         let anonymous = self.anonymous || was_public && !self.gives_credential();
-        let stored_headers = Some(review.stored_headers()).filter(|_| sends_stored_headers && !anonymous);
+        let stored_headers =
+            Some(review.stored_headers()).filter(|_| sends_stored_headers && !anonymous);
         Self { anonymous, stored_headers: stored_headers.unwrap_or_default(), ..self.clone() }
     }
 
     pub fn explain(&self, fault: &Fault) -> String {
-        let remedy = if self.command.is_empty() { "" } else { "; see --show-stderr, --env and --timeout" };
+        let remedy =
+            if self.command.is_empty() { "" } else { "; see --show-stderr, --env and --timeout" };
         format!("Could not list the tools: {}{remedy}", describe(fault))
     }
 }
@@ -213,26 +222,26 @@ pub fn repeat(
     at: Time,
     list: impl Fn() -> Result<Listed, Fault>,
 ) -> Result<Capture, Fault> {
-        let mut first = list()?;
-        first
-            .cut_short
-            .iter()
-            .for_each(|fault| output::note(&format!("The list is partial: {}", describe(fault))));
-        let digest = |listed: &Listed| {
-            listed.cut_short.is_none().then(|| recount_definitions::list_digest(&listed.tools))
-        };
-        let later = (1..connections).map(|_| digest(&list().ok()?));
-        let readings =
-            std::iter::once(digest(&first)).chain(later).map_while(|digest| digest).collect();
-        let capture = Capture::new(source, first.tools, first.cut_short.is_none(), at);
-        Ok(Capture {
-            readings,
-            protocol: Some(first.protocol),
-            instructions: first.instructions,
-            announced: Announced::in_opening(&first.opening),
-            prompts: first.others.remove(&ListKind::Prompts),
-            resources: first.others.remove(&ListKind::Resources),
-            resource_templates: first.others.remove(&ListKind::ResourceTemplates),
-            ..capture
-        })
-    }
+    let mut first = list()?;
+    first
+        .cut_short
+        .iter()
+        .for_each(|fault| output::note(&format!("The list is partial: {}", describe(fault))));
+    let digest = |listed: &Listed| {
+        listed.cut_short.is_none().then(|| recount_definitions::list_digest(&listed.tools))
+    };
+    let later = (1..connections).map(|_| digest(&list().ok()?));
+    let readings =
+        std::iter::once(digest(&first)).chain(later).map_while(|digest| digest).collect();
+    let capture = Capture::new(source, first.tools, first.cut_short.is_none(), at);
+    Ok(Capture {
+        readings,
+        protocol: Some(first.protocol),
+        instructions: first.instructions,
+        announced: Announced::in_opening(&first.opening),
+        prompts: first.others.remove(&ListKind::Prompts),
+        resources: first.others.remove(&ListKind::Resources),
+        resource_templates: first.others.remove(&ListKind::ResourceTemplates),
+        ..capture
+    })
+}

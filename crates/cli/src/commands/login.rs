@@ -15,7 +15,9 @@ use crate::status::Status;
 use crate::text::{BAD, PLAIN, STRONG, Sheet, identity, paint, review};
 
 #[derive(clap::Args)]
-#[command(after_help = "`capture`, `review` and `guard` then use the login, and refresh it. No command prints a token.")]
+#[command(
+    after_help = "`capture`, `review` and `guard` then use the login, and refresh it. No command prints a token."
+)]
 pub struct Args {
     /// The server's URL. Without one, the stored logins are listed
     url: Option<String>,
@@ -43,7 +45,9 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Client (by default the one that you last gave, or else Recount registers itself)")]
+#[command(
+    next_help_heading = "Client (by default the one that you last gave, or else Recount registers itself)"
+)]
 struct ClientArgs {
     /// A client that was registered in advance
     #[arg(long, value_name = "ID", group = "client", requires = "url")]
@@ -84,13 +88,22 @@ impl ClientArgs {
         let read = |flag, name: &Option<String>| {
             let value = name.as_deref().map(|name| variable(flag, name)).transpose()?;
             let value = value.map(|it| it.trim().to_owned());
-            ensure!(value.as_deref() != Some(""), "the variable that {flag} names is empty; set it");
+            ensure!(
+                value.as_deref() != Some(""),
+                "the variable that {flag} names is empty; set it"
+            );
             Ok(value)
         };
         let shared = read("--client-secret-env", &self.client_secret_env)?.map(Secret::Shared);
-        let secret = shared.or(read("--client-key-env", &self.client_key_env)?.map(Secret::PrivateKey));
-        let is_address = |it: &String| Url::parse(it).is_ok_and(|url| url.scheme() == "https" && url.path() != "/");
-        ensure!(self.client_metadata.iter().all(is_address), "--client-metadata takes an https:// address with a path");
+        let secret =
+            shared.or(read("--client-key-env", &self.client_key_env)?.map(Secret::PrivateKey));
+        let is_address = |it: &String| {
+            Url::parse(it).is_ok_and(|url| url.scheme() == "https" && url.path() != "/")
+        };
+        ensure!(
+            self.client_metadata.iter().all(is_address),
+            "--client-metadata takes an https:// address with a path"
+        );
         let id = self.client_id.clone().or(self.client_metadata.clone());
         Ok(id.map(|id| GivenClient { id, is_document: self.client_metadata.is_some(), secret }))
     }
@@ -101,7 +114,8 @@ fn slot(url: &str, account: Option<&str>) -> Result<(Url, Slot)> {
     let mut url = Url::parse(url).map_err(|error| anyhow!("the URL is not valid: {error}"))?;
     url.set_fragment(None);
     let folder = credentials::folder().context("there is no home folder; set XDG_STATE_HOME")?;
-    let slot = Slot::new(&folder, &url, account).context("that URL holds a credential; give it without one")?;
+    let slot = Slot::new(&folder, &url, account)
+        .context("that URL holds a credential; give it without one")?;
     Ok((url, slot))
 }
 
@@ -120,7 +134,11 @@ pub fn run(args: &Args) -> Result<Status> {
         patience: Duration::from_secs(args.timeout.into()),
     };
     let outcome = recount_login::sign_in(&request, &slot, &args.network.network()?, &output::note);
-    if let (Err(error @ (recount_login::Error::Refused(_) | recount_login::Error::Failed(_))), Format::Json) = (&outcome, args.format) {
+    if let (
+        Err(error @ (recount_login::Error::Refused(_) | recount_login::Error::Failed(_))),
+        Format::Json,
+    ) = (&outcome, args.format)
+    {
         output::json(&json!({"accepted": false, "error": error.to_string()}))?;
     }
     let Outcome { login, refusal } = outcome.context("could not sign in")?;
@@ -135,12 +153,18 @@ pub fn run(args: &Args) -> Result<Status> {
         if refusal.is_none() && login.account.is_none() {
             sheet.heading("Next");
             let target = review::quoted(&login.endpoint);
-            review::command(&mut sheet, 2, &format!("review new {target} --owner NAME --reach REACH --out FILE"));
+            review::command(
+                &mut sheet,
+                2,
+                &format!("review new {target} --owner NAME --reach REACH --out FILE"),
+            );
         }
         output::sheet(&sheet)?;
     }
     let Some(answer) = refusal else { return Ok(Status::Done) };
-    output::note(&format!("The login is stored, but the server did not list its tools for it: {answer}. Check the account's rights and the scopes, and sign in again."));
+    output::note(&format!(
+        "The login is stored, but the server did not list its tools for it: {answer}. Check the account's rights and the scopes, and sign in again."
+    ));
     Ok(Status::CouldNotCheck)
 }
 
@@ -151,14 +175,18 @@ fn document(login: &Login) -> Value {
 
 fn show(sheet: &mut Sheet, login: &Login) {
     let account = login.account.as_ref().map(|name| format!(", as the account {name}"));
-    sheet.line(paint(STRONG, &format!("Login for {}{}", login.endpoint, account.unwrap_or_default())));
+    sheet.line(paint(
+        STRONG,
+        &format!("Login for {}{}", login.endpoint, account.unwrap_or_default()),
+    ));
     login.ended.iter().for_each(|why| sheet.field("Ended", BAD, &format!("{why}; sign in again")));
     identity::sign_in(sheet, &login.seen);
     identity::results(sheet, &login.seen.shown());
 }
 
 fn list(format: Format) -> Result<Status> {
-    let all = credentials::folder().map(|folder| recount_login::stored(&folder)).unwrap_or_default();
+    let all =
+        credentials::folder().map(|folder| recount_login::stored(&folder)).unwrap_or_default();
     if all.is_empty() {
         output::note("There are no logins. Make one with `recount login URL`.");
     }
@@ -176,10 +204,18 @@ fn list(format: Format) -> Result<Status> {
 pub fn logout(args: &LogoutArgs) -> Result<Status> {
     let (_, slot) = slot(&args.url, args.account.as_deref())?;
     let (message, status) = match recount_login::sign_out(&slot, &args.network.network()?)? {
-        None => ("There is no login for that URL. `recount login` lists those that there are.".into(), Status::Done),
-        Some(Ok(())) => ("The login is removed, and the authorization server has revoked it.".into(), Status::Done),
+        None => (
+            "There is no login for that URL. `recount login` lists those that there are.".into(),
+            Status::Done,
+        ),
+        Some(Ok(())) => (
+            "The login is removed, and the authorization server has revoked it.".into(),
+            Status::Done,
+        ),
         Some(Err(why)) => (
-            format!("The login is removed, but the authorization server did not revoke it: {why}. End it in the account's settings, or let it expire."),
+            format!(
+                "The login is removed, but the authorization server did not revoke it: {why}. End it in the account's settings, or let it expire."
+            ),
             Status::CouldNotCheck,
         ),
     };

@@ -185,10 +185,20 @@ pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
         "Next"
     });
     let is_untested = review.snapshot.sign_in.as_ref().is_none_or(|it| it.audience.is_none());
-    let is_open = status.items.iter().any(|it| it.id == "audience_binding" && it.state == State::Open);
+    let is_open =
+        status.items.iter().any(|it| it.id == "audience_binding" && it.state == State::Open);
     if review.intake.auth == Some(Auth::Oauth) && is_untested && is_open {
-        sheet.labelled("  - ", 4, PLAIN, "Sign in with a test account, and take a new snapshot with it.");
-        command(sheet, 4, &format!("login {} --test-identity", quoted(&review.intake.subject.to_string())));
+        sheet.labelled(
+            "  - ",
+            4,
+            PLAIN,
+            "Sign in with a test account, and take a new snapshot with it.",
+        );
+        command(
+            sheet,
+            4,
+            &format!("login {} --test-identity", quoted(&review.intake.subject.to_string())),
+        );
         command(sheet, 4, &format!("review refresh {file}"));
     }
     let mut step = |text: &str, verb: &str, rest: &str| {

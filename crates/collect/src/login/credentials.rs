@@ -83,7 +83,8 @@ impl Credentials {
 
     /// The same headers, with this token in the place of their own, or with no token.
     pub fn with_other_token(&self, token: Option<&str>) -> Self {
-        let kept = self.fixed.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("authorization"));
+        let kept =
+            self.fixed.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("authorization"));
         Self::fixed(kept.cloned().chain(token.map(authorization)).collect())
     }
 
@@ -100,7 +101,11 @@ impl Credentials {
     /// one may hold another.
     pub fn secrets(&self) -> Vec<String> {
         let without_scheme = |value: &str| match value.split_once(' ') {
-            Some((scheme, rest)) if scheme.chars().all(char::is_alphabetic) && rest.len() >= SHORTEST_SECRET => rest.to_owned(),
+            Some((scheme, rest))
+                if scheme.chars().all(char::is_alphabetic) && rest.len() >= SHORTEST_SECRET =>
+            {
+                rest.to_owned()
+            }
             _ => value.to_owned(),
         };
         let mut all: Vec<_> = self.fixed.iter().map(|(_, value)| without_scheme(value)).collect();
@@ -116,14 +121,17 @@ impl Credentials {
     /// A fault of these credentials' conversation. A refusal gains the server's words and a remedy.
     pub fn explained(&self, fault: Fault) -> Fault {
         let Some(refusal) = self.refusal_behind(&fault) else { return fault };
-        let reason = if refusal.lacking().is_empty() { fault.reason } else { Reason::LoginRequired };
+        let reason =
+            if refusal.lacking().is_empty() { fault.reason } else { Reason::LoginRequired };
         Fault { reason, detail: Some(self.advice(&refusal)) }
     }
 
     pub(crate) fn advice(&self, refusal: &Refusal) -> String {
         let remedy = match &self.tokens {
             Some(tokens) => &tokens.remedy(&refusal.lacking()),
-            None if self.is_empty() => "sign in with `recount login URL`, or pass a key with --header NAME=ENV or --token-env",
+            None if self.is_empty() => {
+                "sign in with `recount login URL`, or pass a key with --header NAME=ENV or --token-env"
+            }
             None => "check that the credential is current, and is for this server",
         };
         format!("{refusal}; {remedy}")
@@ -166,7 +174,8 @@ impl Credentials {
 
     fn added_to(&self, request: Request, token: Option<&str>) -> Result<Request, Fault> {
         let headers = header_map(&self.headers_with(token));
-        let unfit = || Fault::new(Reason::NotTried, "a header has a character that HTTP does not allow");
+        let unfit =
+            || Fault::new(Reason::NotTried, "a header has a character that HTTP does not allow");
         let request = request.headers(headers.ok_or_else(unfit)?);
         Ok(self.in_query.iter().fold(request, |request, it| request.query("access_token", it)))
     }
@@ -180,7 +189,8 @@ impl Credentials {
         // A blocking task runs on when its caller is cancelled, so a rotated token is never lost.
         let token = tokio::task::spawn_blocking(move || tokens.current(refused.as_deref())).await;
         let token = token.unwrap_or_else(|_| Err("the login could not be read".to_owned()));
-        let token = token.map_err(|why| Fault { reason: Reason::LoginRequired, detail: Some(why) })?;
+        let token =
+            token.map_err(|why| Fault { reason: Reason::LoginRequired, detail: Some(why) })?;
         let sent = &mut lock(&self.seen).tokens;
         if !sent.contains(&token) {
             sent.push_front(token.clone());

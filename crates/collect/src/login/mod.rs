@@ -34,12 +34,14 @@ pub async fn advertised(
     issuer: Option<&str>,
     limits: &Limits,
 ) -> Advertised {
-    let (visit, nobody) = (client.visit(Permits::default().with_host_of(url)), Credentials::default());
+    let (visit, nobody) =
+        (client.visit(Permits::default().with_host_of(url)), Credentials::default());
     let target = mcp::Target { visit: &visit, url, credentials: Some(&nobody) };
     let (mut endpoint, _) = mcp::observe(target, capture::wide(limits)).await;
     let refusal = nobody.refusal();
     refusal.iter().for_each(|it| endpoint.challenges.clone_from(&it.challenges));
-    let is_inside = visit.vantage().iter().any(|it| matches!(it, Vantage::Loopback | Vantage::PrivateNetwork));
+    let is_inside =
+        visit.vantage().iter().any(|it| matches!(it, Vantage::Loopback | Vantage::PrivateNetwork));
     let limits = &Limits { discovery: REPLY, ..limits.clone() };
     let search = discovery::Search { visit: &visit, endpoint: url, limits, permit_issuers: true };
     let attempts = search.authorization(&endpoint, issuer, !is_inside).await;
@@ -66,11 +68,18 @@ pub enum Answer {
     Failed(Fault),
 }
 
-pub async fn probe(client: &Client, url: &Url, credentials: &Credentials, limits: &Limits) -> Answer {
+pub async fn probe(
+    client: &Client,
+    url: &Url,
+    credentials: &Credentials,
+    limits: &Limits,
+) -> Answer {
     match capture::list_endpoint(client, url, credentials, limits).await {
         Ok(_) => Answer::Listed,
         // The address that it leads to may repeat the query.
         Err(fault) if fault.reason == Reason::Redirect => Answer::Failed(fault.reason.into()),
-        Err(fault) => credentials.refusal_behind(&fault).map_or(Answer::Failed(fault), Answer::Refused),
+        Err(fault) => {
+            credentials.refusal_behind(&fault).map_or(Answer::Failed(fault), Answer::Refused)
+        }
     }
 }

@@ -21,7 +21,8 @@ pub struct Refusal {
 impl Refusal {
     pub(super) fn of(status: u16, headers: &HeaderMap, secrets: &[String]) -> Self {
         let challenges = headers.get_all(WWW_AUTHENTICATE).iter().take(CHALLENGES).map(|value| {
-            shorten(&blanked(&String::from_utf8_lossy(value.as_bytes()), secrets), 4000).into_owned()
+            shorten(&blanked(&String::from_utf8_lossy(value.as_bytes()), secrets), 4000)
+                .into_owned()
         });
         Self { status, challenges: challenges.collect() }
     }
@@ -32,7 +33,11 @@ impl Refusal {
 
     /// The scopes that it asks for.
     pub fn scopes(&self) -> BTreeSet<String> {
-        self.parameter("scope").iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect()
+        self.parameter("scope")
+            .iter()
+            .flat_map(|it| it.split_whitespace())
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The scopes that a token would need, if that is why it was refused.

@@ -46,7 +46,8 @@ impl Target<'_> {
     }
 
     pub(super) fn secrets<'a>(&'a self, session: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-        let session = session.into_iter().filter(|id| id.len() >= SHORTEST_SECRET).map(str::to_owned);
+        let session =
+            session.into_iter().filter(|id| id.len() >= SHORTEST_SECRET).map(str::to_owned);
         self.credentials.into_iter().flat_map(Credentials::secrets).chain(session).collect()
     }
 }

@@ -127,7 +127,10 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
             "right_publisher" if seen.state == State::Fail => new.advisories.is_none(),
             _ => !was_reached,
         };
-        let is_settled = new.observed.get(id).is_some_and(|now| now.state != State::Open || seen.state == State::Open);
+        let is_settled = new
+            .observed
+            .get(id)
+            .is_some_and(|now| now.state != State::Open || seen.state == State::Open);
         if stands && !is_settled {
             new.observed.insert(id.clone(), seen.clone());
         }

@@ -233,7 +233,10 @@ impl Review {
     pub fn stored_headers(&self) -> BTreeMap<String, String> {
         let listed = self.snapshot.list.iter().map(|list| list.headers.clone());
         let launched = self.intake.launches.iter().map(|launch| named_headers(launch).collect());
-        listed.chain(launched).find(|headers: &BTreeMap<_, _>| !headers.is_empty()).unwrap_or_default()
+        listed
+            .chain(launched)
+            .find(|headers: &BTreeMap<_, _>| !headers.is_empty())
+            .unwrap_or_default()
     }
 
     /// Why a finding was dismissed. A dismissal without a reason does not count.

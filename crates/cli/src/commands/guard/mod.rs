@@ -123,7 +123,8 @@ impl Args {
             return Ok(Target::Command { words: self.command.clone(), env: env.collect() });
         };
         ensure!(is_url(url), "expected a server's URL; put `--` before a command");
-        let (address, named) = (Url::parse(url).context("the server's URL is not valid")?, self.headers.headers()?);
+        let (address, named) =
+            (Url::parse(url).context("the server's URL is not valid")?, self.headers.headers()?);
         let login = credentials::login_for(&address, &named, None)?;
         let scopes = login.iter().flat_map(|(_, it)| it.seen.rights()).cloned().collect();
         Ok(Target::Url { url: url.clone(), headers: credentials::expanded(&named)?, scopes })

@@ -85,7 +85,8 @@ impl Upstream {
         let url = Url::parse(url).context("the server's URL is not valid")?;
         let (client, runtime) = (Client::new(network.network()?, Cache::none())?, runtime()?);
         let credentials = credentials::for_endpoint(&client, &url, &headers.headers()?, None)?;
-        let endpoint = Endpoint { url, credentials, max_message_bytes: MAX_MESSAGE_BYTES, is_response };
+        let endpoint =
+            Endpoint { url, credentials, max_message_bytes: MAX_MESSAGE_BYTES, is_response };
         let (orders, inbox) = unbounded_channel();
         let thread = thread::spawn(move || {
             let hear = move |heard| drop(events.send(Event::Remote(heard)));

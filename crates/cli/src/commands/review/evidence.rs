@@ -183,8 +183,10 @@ impl EvidenceArgs {
         }
         let lists_publicly =
             !is_saved && dossier.as_ref().and_then(|it| it.list(ListKind::Tools)).is_some();
-        let is_private =
-            self.live.has_credential(endpoint.map(Endpoint::url).filter(|_| !self.collector.network.offline)) || !self.live.command.is_empty() || secret_url.is_some();
+        let is_private = self.live.has_credential(
+            endpoint.map(Endpoint::url).filter(|_| !self.collector.network.offline),
+        ) || !self.live.command.is_empty()
+            || secret_url.is_some();
         if capture.is_none() && (is_private || lists_publicly) {
             let url = secret_url.or(endpoint.map(Endpoint::url));
             match self.live.capture(url, &self.collector.network, at)? {
