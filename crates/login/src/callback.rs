@@ -51,7 +51,7 @@ impl Callback {
         let receive = move |uri: Uri| {
             let mut awaited = awaited.lock().unwrap_or_else(PoisonError::into_inner);
             let is_ours = |found: &Parameters| {
-                awaited.take_if(|state| found.get("state") == Some(state)).is_some()
+                awaited.take_if(|state| found.get("state") == Some(&*state)).is_some()
             };
             std::future::ready(
                 match parameters(&uri).filter(is_ours).map(|found| answer.send(found)) {

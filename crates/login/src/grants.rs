@@ -245,7 +245,7 @@ fn issued(
     let lifetime = reply.expires_in().map(|it| it.as_secs()).or(claimed);
     let scopes = reply.scopes().map(|all| {
         let is_shown = |scope: &&Scope| {
-            !scope.is_empty() && ![Some(access), refresh].contains(&Some(&**scope))
+            !scope.is_empty() && ![Some(access), refresh].contains(&Some(&***scope))
         };
         all.iter().filter(is_shown).map(|scope| brief(scope)).collect::<BTreeSet<_>>()
     });
