@@ -30,11 +30,19 @@ impl Status {
         if let Some(recount_review::Error::Refused(_)) = error.downcast_ref() {
             return Self::No;
         }
+        if let Some(recount_sandbox::Error::Integrity { .. }) = error.downcast_ref() {
+            return Self::No;
+        }
         if let Some(
             ReadError::Unavailable { cause: Unavailable::Failed(_), .. } | ReadError::Newer { .. },
         ) = error.downcast_ref()
         {
             return Self::CouldNotCheck;
+        }
+        match error.downcast_ref() {
+            Some(recount_login::Error::Refused(_)) => return Self::No,
+            Some(recount_login::Error::Failed(_)) => return Self::CouldNotCheck,
+            _ => {}
         }
         match error.downcast_ref() {
             Some(recount_index::Error::Outage { .. }) => Self::No,

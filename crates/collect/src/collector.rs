@@ -165,7 +165,9 @@ impl Collector {
                 times.kept.insert(Source::Readme, previous.times.of(Source::Readme));
             }
         }
-        Collection { entry: entry.clone(), receipts, times, definitions, continuity }
+        let mut entry = entry.clone();
+        entry.artifacts.retain(|_| self.rulebook.method().behaviour().publishes_test_artifacts);
+        Collection { entry, receipts, times, definitions, continuity }
     }
 }
 
@@ -278,7 +280,7 @@ impl Job<'_> {
         let mcp = if wide { limits.mcp_wide } else { limits.mcp };
         let bounds = mcp::Bounds { mcp, json: limits.json(), wide };
         let (endpoint, definitions) =
-            mcp::observe(mcp::Target { visit, url, bearer: None }, bounds).await;
+            mcp::observe(mcp::Target { visit, url, credentials: None }, bounds).await;
         let endpoint = Seen::on(visit, endpoint);
         let permit_issuers = self.entry.permit.issuers;
         let search = discovery::Search { visit, endpoint: url, limits, permit_issuers };

@@ -5,8 +5,10 @@ pub mod assessment;
 pub mod audit;
 pub mod changes;
 pub mod findings;
+pub mod identity;
 pub mod inside;
 pub mod review;
+pub mod runtime;
 pub mod scorecard;
 pub mod verification;
 

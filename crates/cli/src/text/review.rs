@@ -6,8 +6,9 @@ use anstyle::Style;
 use recount_base::text::shorten;
 use recount_config::Launch;
 use recount_review::decision::{ItemStatus, Outcome, Standing, Status, StepKind};
-use recount_review::record::{Review, Stage, State};
-use recount_wording::visible;
+use recount_review::record::{Auth, Review, Stage, State};
+use recount_review::together::Exposure;
+use recount_wording::{listing, visible};
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
 
@@ -49,6 +50,12 @@ pub fn launch(sheet: &mut Sheet, launch: &Launch) {
     launch.lines().iter().for_each(|(part, value)| sheet.field(part, PLAIN, value));
 }
 
+pub fn tests(sheet: &mut Sheet, review: &Review) {
+    for it in &review.snapshot.tests {
+        sheet.field("Runtime test", if it.test.passed { PLAIN } else { BAD }, &it.to_string());
+    }
+}
+
 pub fn status(path: &Path, review: &Review, status: &Status, verbose: bool) -> Sheet {
     let (mut sheet, intake) = (Sheet::default(), &review.intake);
     headline(&mut sheet, review, status);
@@ -69,6 +76,7 @@ pub fn status(path: &Path, review: &Review, status: &Status, verbose: bool) -> S
     if review.snapshot.advisories.is_none() {
         sheet.field("Advisories", NOTICE, "not checked");
     }
+    tests(&mut sheet, review);
     review
         .lapse
         .iter()
@@ -177,6 +185,20 @@ pub fn tools(sheet: &mut Sheet, status: &Status, with_text: bool) {
     }
 }
 
+pub fn exposures(sheet: &mut Sheet, exposures: &[Exposure]) {
+    for exposure in exposures {
+        sheet.blank();
+        sheet.text(0, NOTICE, &exposure.headline());
+        exposure
+            .parts()
+            .iter()
+            .for_each(|(label, tools)| sheet.field(label, PLAIN, &listing(*tools)));
+    }
+    if !exposures.is_empty() {
+        sheet.text(2, FAINT, "A stranger's text could have the agent send that data out. Block one kind of tool, or give the servers to different agents with `review set --agent`. This goes by each review's reach and its tools' names and inputs, and changes no decision.");
+    }
+}
+
 pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
     let file = file(path);
     sheet.heading(if status.outcome == Outcome::Rejected {
@@ -184,13 +206,36 @@ pub fn next(sheet: &mut Sheet, path: &Path, review: &Review, status: &Status) {
     } else {
         "Next"
     });
+    let is_untested = review.snapshot.sign_in.as_ref().is_none_or(|it| it.audience.is_none());
+    let is_open =
+        status.items.iter().any(|it| it.id == "audience_binding" && it.state == State::Open);
+    if review.intake.auth == Some(Auth::Oauth) && is_untested && is_open {
+        sheet.labelled(
+            "  - ",
+            4,
+            PLAIN,
+            "Sign in with a test account, and take a new snapshot with it.",
+        );
+        command(
+            sheet,
+            4,
+            &format!("login {} --test-identity", quoted(&review.intake.subject.to_string())),
+        );
+        command(sheet, 4, &format!("review refresh {file}"));
+    }
     let mut step = |text: &str, verb: &str, rest: &str| {
         sheet.labelled("  - ", 4, PLAIN, text);
         if !verb.is_empty() {
             command(sheet, 4, format!("review {verb} {file} {rest}").trim_end());
         }
     };
-    let capture = if review.intake.subject.is_remote() { "--token-env NAME" } else { "-- COMMAND" };
+    let capture = match &review.snapshot {
+        _ if review.has_something_to_start() => "--start",
+        _ if !review.intake.subject.is_remote() => "-- COMMAND",
+        seen if seen.sign_in.is_some() || review.intake.auth == Some(Auth::Oauth) => "",
+        _ if review.intake.auth == Some(Auth::Key) => "--header NAME=ENV",
+        _ => "--token-env NAME",
+    };
     let again = if review
         .snapshot
         .list

@@ -5,7 +5,9 @@ mod answer;
 mod editor;
 mod intake;
 mod lifecycle;
+mod names;
 mod refresh;
+mod tested;
 mod tools;
 
 use recount_base::{Format, Time};
@@ -21,6 +23,7 @@ use crate::error::{Error, require};
 use crate::prefill::Sources;
 use crate::record::{Action, Intake, Review, Stage};
 use crate::rubric::Domain;
+use crate::together::Names;
 
 const HEADER: &str = "\
 # A Recount trust review. It is private, and never feeds a public score.
@@ -37,6 +40,8 @@ pub enum Edit<'a> {
     Answer(Vec<Reply>),
     /// Copies in the organisation's and this vendor's answers, where the review has none of its own.
     Reuse(&'a Answers),
+    /// Settles `no_name_collisions`. A person's answer still comes first.
+    Names(&'a Names),
     /// Gives tools a class; with none, each one's suggested class. A tool that is classed for the
     /// first time is allowed if its class is within the intake's reach.
     Class(Selection, Option<ToolClass>),
@@ -77,6 +82,8 @@ pub enum Edit<'a> {
     },
     /// Takes a new snapshot, and reopens what was answered about the old one.
     Refresh(Sources<'a>),
+    /// Keeps a verified artifact of the reviewed version, and its results.
+    Tests(&'a recount_runtime::Artifact),
 }
 
 /// The text of a new review.
@@ -101,6 +108,7 @@ pub fn start(mut intake: Intake, sources: Sources, actor: Actor) -> Result<Strin
         snapshot.subject,
         intake.subject
     );
+    sources.check_installed(&snapshot)?;
     // The tools that are reviewed are those of the command that was captured.
     let captured = sources.capture.and_then(|capture| capture.launch.as_ref());
     if let Some(launch) = captured.filter(|it| !it.command.is_empty() && intake.launches.is_empty())
@@ -125,6 +133,7 @@ pub fn start(mut intake: Intake, sources: Sources, actor: Actor) -> Result<Strin
         dismissed: Default::default(),
         history: Vec::new(),
         snapshot,
+        artifacts: Vec::new(),
     };
     let mut editor = Editor::new(&mut review, actor)?;
     editor.check_intake()?;
@@ -150,6 +159,10 @@ impl Editor<'_> {
             Edit::Intake(intake) => self.intake(intake),
             Edit::Answer(replies) => self.answer(replies),
             Edit::Reuse(answers) => self.reuse(answers),
+            Edit::Names(names) => {
+                self.names(names);
+                Ok(())
+            }
             Edit::Class(selection, class) => self.class(selection, *class),
             Edit::Allow(selection, allowed) => self.allow(selection, *allowed),
             Edit::Dismiss { findings, reason } => self.dismiss(findings, Some(reason)),
@@ -162,6 +175,7 @@ impl Editor<'_> {
             Edit::Exception { reason, expires } => self.exception(reason, *expires),
             Edit::Trigger { reasons } => self.trigger(reasons),
             Edit::Refresh(sources) => self.refresh(sources),
+            Edit::Tests(artifact) => self.add_tests(artifact),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::prefill::Sources;
 use crate::recheck::compare;
 use crate::record::{Action, ListSource, OTHER_LISTS, Snapshot, Stage, State};
 use crate::rubric::{Renewal, rubric};
+use crate::sign_in::AUDIENCE;
 
 impl Editor<'_> {
     pub(super) fn refresh(&mut self, sources: &Sources) -> Result<(), Error> {
@@ -17,6 +18,7 @@ impl Editor<'_> {
         );
         let old = self.review.snapshot.clone();
         let seen = sources.snapshot(&self.review.intake, self.at)?;
+        sources.check_installed(&seen)?;
         let triggers = compare(&old, &seen).triggers;
         let was_signed = self.review.decision.is_some() || self.review.exception.is_some();
         if was_signed && self.review.lapse.is_none() {
@@ -32,6 +34,7 @@ impl Editor<'_> {
         }
         self.review.intake.move_to(new.subject.clone());
         self.review.snapshot = new;
+        self.note_own_tests()?;
         self.note_snapshot();
         self.reopen(&old);
         Ok(())
@@ -111,16 +114,26 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
             new.findings.extend(about);
         }
     }
+    if let Some(earlier) = &old.sign_in {
+        let known = new.sign_in.take().map_or_else(|| earlier.clone(), |it| it.after(earlier));
+        // The audience may have been tested since, with a token that the reviewer gave.
+        known.shown().iter().filter(|it| it.item != AUDIENCE).for_each(|it| new.settle(it));
+        new.sign_in = Some(known);
+    }
     let was_reached = new.score.is_some();
     let same_tools = old.list_hash() == new.list_hash();
     for (id, seen) in &old.observed {
         let stands = match id.as_str() {
+            "no_name_collisions" => same_tools,
             "stable_list" => same_tools || seen.state == State::Fail,
-            "audience_binding" => true,
+            AUDIENCE => true,
             "right_publisher" if seen.state == State::Fail => new.advisories.is_none(),
             _ => !was_reached,
         };
-        let is_settled = new.observed.get(id).is_some_and(|now| now.state != State::Open);
+        let is_settled = new
+            .observed
+            .get(id)
+            .is_some_and(|now| now.state != State::Open || seen.state == State::Open);
         if stands && !is_settled {
             new.observed.insert(id.clone(), seen.clone());
         }
@@ -129,6 +142,10 @@ fn merged(old: &Snapshot, mut new: Snapshot) -> Snapshot {
         (new.at, new.score, new.login_required) = (old.at, old.score, old.login_required);
         (new.publisher, new.repository) = (old.publisher.clone(), old.repository.clone());
     }
+    // Evidence that was collected without the catalog has no tests, which clears no failure.
+    let unrepeated = old.tests.iter().filter(|it| !new.tests.iter().any(|now| now.replaces(it)));
+    let unrepeated: Vec<_> = unrepeated.cloned().collect();
+    new.tests.splice(..0, unrepeated);
     let has_advisories = new.advisories.is_some();
     let kept = old.findings.iter().filter(|finding| match finding.kind.as_str() {
         "advisory" => !has_advisories,

@@ -5,7 +5,10 @@ mod belonging;
 mod entries;
 mod inside;
 mod public;
+mod tested;
 mod tools;
+
+use std::collections::BTreeSet;
 
 use recount_base::Time;
 use recount_dossier::Dossier;
@@ -24,6 +27,15 @@ pub struct Sources<'a> {
 }
 
 impl Sources<'_> {
+    /// The hashes that the registry lists for the release, as a snapshot would keep them.
+    pub fn integrity(&self) -> BTreeSet<String> {
+        let receipt = self.dossier.and_then(|it| it.collection.receipts.release.as_ref());
+        receipt
+            .and_then(|it| it.observed.outcome.content())
+            .map(public::integrity)
+            .unwrap_or_default()
+    }
+
     /// What these sources alone show. They may be of another version of the subject, and then the
     /// snapshot is too; of another server they may not.
     pub(crate) fn snapshot(&self, intake: &Intake, at: Time) -> Result<Snapshot, Error> {
@@ -55,5 +67,17 @@ impl Sources<'_> {
             tools::read(capture, &mut snapshot);
         }
         Ok(snapshot)
+    }
+
+    /// The tools that are reviewed must be those of the bytes that are pinned.
+    pub(crate) fn check_installed(&self, snapshot: &Snapshot) -> Result<(), Error> {
+        let installed = self.capture.and_then(|capture| capture.integrity.as_ref());
+        match installed.filter(|hash| snapshot.excludes(hash)) {
+            Some(_) => Err(Error::Refused(format!(
+                "the capture is of other bytes than the registry now lists for {}; find out why, then capture it again",
+                snapshot.subject
+            ))),
+            None => Ok(()),
+        }
     }
 }

@@ -38,6 +38,7 @@ pub(super) fn read(dossier: &Dossier, snapshot: &mut Snapshot) {
     advisories(dossier, snapshot, at);
     super::inside::read(dossier, snapshot, at);
     findings(dossier, snapshot);
+    super::tested::read(dossier, snapshot);
     if let Some(definitions) = &dossier.collection.definitions
         && let Some(listed) = definitions.lists.get(&ListKind::Tools)
     {
@@ -156,11 +157,15 @@ fn authorization_server(server: &Value, snapshot: &mut Snapshot, at: Time) {
     snapshot.observe("client_registration", state, evidence, at);
 }
 
+/// Empty unless every file has a digest.
+pub(super) fn integrity(release: &Release) -> BTreeSet<String> {
+    let is_whole = release.artifact().is_some();
+    let files = release.files.values().filter(|_| is_whole);
+    files.filter_map(|file| file.digest.as_deref().map(line)).collect()
+}
+
 fn package(release: &Release, snapshot: &mut Snapshot, at: Time) {
-    if release.artifact().is_some() {
-        snapshot.integrity =
-            release.files.values().filter_map(|file| file.digest.as_deref().map(line)).collect();
-    }
+    snapshot.integrity = integrity(release);
     let evidence = match release.files.values().any(|file| file.provenance) {
         true => "The registry declares provenance. Recount has not verified its signature.",
         false => "The registry shows no provenance for this release.",

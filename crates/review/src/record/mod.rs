@@ -3,20 +3,25 @@
 pub(crate) mod offers;
 mod snapshot;
 mod state;
+mod tested;
 
 use std::collections::BTreeMap;
 
 use recount_base::{Digest, Format, Time, is_default, versioned};
 use recount_definitions::ToolClass;
+use recount_dossier::entry::TestArtifact;
 use serde::{Deserialize, Serialize};
 
 pub use self::offers::{Announced, OTHER_LISTS, Offer, Offers};
 pub use self::snapshot::{Finding, ListSource, Observation, Snapshot, Tool, ToolList};
 pub use self::state::State;
+pub(crate) use self::tested::FAILED_TEST;
+pub use self::tested::{TestSource, Tested};
 use crate::error::Error;
 pub use crate::intake::{Auth, Intake, Operator, Transport};
 use crate::outcome::Outcome;
 use crate::rubric::{Domain, Reuse, rubric};
+use crate::sign_in::named_headers;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -47,6 +52,9 @@ pub struct Review {
     #[serde(default, skip_serializing_if = "is_default")]
     pub history: Vec<Event>,
     pub snapshot: Snapshot,
+    /// Those of the reviewer's own runtime tests.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub artifacts: Vec<TestArtifact>,
 }
 
 versioned!(Review, "recount.review", 1);
@@ -187,6 +195,7 @@ impl Review {
         if review.scores.values().any(|changed| changed.score > 3) {
             return Err(Error::file("a score under [scores] is over 3; give 0, 1, 2 or 3"));
         }
+        review.check_tests()?;
         Ok(review)
     }
 
@@ -225,6 +234,25 @@ impl Review {
 
     pub(crate) fn allowed_tools(&self) -> impl Iterator<Item = (&str, &Classing)> {
         self.classed_tools().filter(|(_, classing)| classing.allowed)
+    }
+
+    /// Whether its tools are seen by a stored command, or with a key that a stored header names.
+    pub fn has_something_to_start(&self) -> bool {
+        match self.intake.subject.is_remote() {
+            true => !self.stored_headers().is_empty(),
+            false => self.intake.launches.iter().any(|launch| !launch.command.is_empty()),
+        }
+    }
+
+    /// The headers with which its tools can be listed again, as `${NAME}` for each secret. They are
+    /// those of the capture, or else of a recorded launch.
+    pub fn stored_headers(&self) -> BTreeMap<String, String> {
+        let listed = self.snapshot.list.iter().map(|list| list.headers.clone());
+        let launched = self.intake.launches.iter().map(|launch| named_headers(launch).collect());
+        listed
+            .chain(launched)
+            .find(|headers: &BTreeMap<_, _>| !headers.is_empty())
+            .unwrap_or_default()
     }
 
     /// Why a finding was dismissed. A dismissal without a reason does not count.

@@ -11,6 +11,8 @@ use serde_json::Value;
 
 use super::offers::{self, Announced, Offers, as_text, from_text};
 use super::state::State;
+use super::tested::Tested;
+use crate::sign_in::SignIn;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -39,6 +41,9 @@ pub struct Snapshot {
     /// The scopes that it asks for or lists. Absent if they were not seen.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scopes: Option<BTreeSet<String>>,
+    /// What a sign-in showed. Absent if there was none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sign_in: Option<SignIn>,
     /// The advisories and incidents that concern it. Absent if no source was read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub advisories: Option<BTreeSet<String>>,
@@ -48,6 +53,9 @@ pub struct Snapshot {
     /// Findings in the public evidence.
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Vec<Finding>,
+    /// Runtime tests of this version. Each failure is a finding too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests: Vec<Tested>,
     /// Absent if the tools were not seen, which is not the same as having none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub list: Option<ToolList>,
@@ -70,7 +78,7 @@ pub struct Observation {
 pub struct Finding {
     /// It follows from the text in question, so changed text is a new finding.
     pub id: String,
-    /// A dossier's kind of finding, `advisory` or `annotation_disagrees`.
+    /// A dossier's kind of finding, `advisory`, `annotation_disagrees` or `failed_test`.
     pub kind: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tool: Option<String>,
@@ -90,6 +98,9 @@ pub struct ToolList {
     pub instructions: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub announced: Option<Announced>,
+    /// The headers that it was listed with. Each names the variable that held its value.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub headers: BTreeMap<String, String>,
     /// Its prompts, resources and resource templates. A list that was not seen whole is absent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub offers: Offers,
@@ -133,15 +144,22 @@ impl Snapshot {
             protocol: None,
             login_required: false,
             scopes: None,
+            sign_in: None,
             advisories: None,
             observed: BTreeMap::new(),
             findings: Vec::new(),
+            tests: Vec::new(),
             list: None,
         }
     }
 
     pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().chain(self.list.iter().flat_map(|list| &list.findings))
+    }
+
+    /// Whether the release's hashes are known, and this is none of them.
+    pub(crate) fn excludes(&self, hash: &str) -> bool {
+        !self.integrity.is_empty() && !self.integrity.contains(hash)
     }
 
     /// The digest of the tool list, if it is complete.

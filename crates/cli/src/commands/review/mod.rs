@@ -4,6 +4,7 @@ mod evidence;
 mod export;
 mod files;
 mod intake;
+mod launches;
 mod new;
 mod programme;
 mod recheck;
@@ -13,7 +14,7 @@ mod wrap;
 use anyhow::Result;
 use clap::Subcommand;
 
-pub use self::files::{allowlist, read_all};
+pub use self::files::{Opened, Who, allowlist, read_all};
 use crate::status::Status;
 
 #[derive(clap::Args)]
