@@ -74,7 +74,7 @@ test("the SDK's example: it takes another resource's token, and its strict form 
   assert.equal((await ann.json(1, "review status it.toml")).outcome, "rejected");
 
   await ann.login(0, `${strict.url} --test-identity`, visit);
-  assert.match((await ann.review(strict.url)).audience_binding, /^open: No token .* HTTP 500: server_error/);
+  assert.match((await ann.review(strict.url)).audience_binding, /^open: No token .*HTTP 500: server_error/);
   const { tools } = await ann.json(0, `capture ${strict.url}`);
   assert.ok(tools.some((/** @type {{name: string}} */ tool) => tool.name === "greet"));
   ann.assertKept(ann.logins.map((file) => JSON.parse(fs.readFileSync(file, "utf8")).tokens.access));

@@ -63,7 +63,7 @@ test("five reviews, local and OAuth, are re-checked by one command after their t
   const { stdout } = await review(0, "recheck reviews --start");
   for (const name of Object.keys(mcpServers)) assert.match(stdout, new RegExp(`^reviews/${name}.toml +no change`, "m"));
   assert.match(stdout, /memory.toml +no change +Shared names: read_graph with notes\n +Newer release: 2026.12.1\n/);
-  assert.doesNotMatch(stdout, /Not checked: .*(tools|integrity)/);
+  assert.doesNotMatch(stdout, /Not checked:/);
   assert.deepEqual([mail.refreshes, notes.refreshes], refreshed.map((count) => count + 1));
 
   // Without the flag no stored command starts, and a change behind a login is still found.

@@ -7,6 +7,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
+import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 
 import { ROOT } from "./recount.js";
@@ -25,6 +26,12 @@ async function pack(folder) {
   return { manifest: readJson(path.join(folder, "package.json")), bytes: stdout, integrity };
 }
 
+/** OSV's answer to one query or to a batch. @param {http.IncomingMessage} request */
+async function noAdvisories(request) {
+  const { queries } = /** @type {{queries?: unknown[]}} */ (await json(request));
+  return queries ? { results: queries.map(() => ({})) } : {};
+}
+
 /** Serves the tests' own installed npm packages, and whatever is published to it. */
 export class Mirror {
   /** @type {Map<string, Promise<Awaited<ReturnType<typeof pack>>>[]>} */
@@ -40,7 +47,7 @@ export class Mirror {
     const mirror = new Mirror();
     const server = http.createServer(async (request, response) => {
       const isRefused = request.method === "GET" && mirror.credential && request.headers.authorization !== mirror.credential;
-      const body = isRefused ? undefined : request.method === "POST" ? {} : await mirror.#find(decodeURIComponent(request.url ?? ""));
+      const body = isRefused ? undefined : request.method === "POST" ? await noAdvisories(request) : await mirror.#find(decodeURIComponent(request.url ?? ""));
       const type = typeof body === "string" ? "text/html" : Buffer.isBuffer(body) ? "application/octet-stream" : "application/json";
       response.writeHead(isRefused ? 401 : body ? 200 : 404, { "content-type": type, connection: "close" });
       response.end(type === "application/json" ? JSON.stringify(body ?? { error: "Not found" }) : body);
