@@ -87,6 +87,14 @@ export type ArchiveSummary = {
   version: string;
 };
 
+export type ArtifactVerification = {
+  /** Each test's check, and `passed`, `failed` or `inconclusive` as recomputed. */
+  results: Array<[string, string]>;
+  /** What was tested, or else why the artifact does not verify. */
+  summary: string;
+  verdict: Verdict;
+};
+
 export type Assessment = {
   /** Thousandths of a baseline point that rest on the operator's word. */
   asserted: number;
@@ -461,6 +469,8 @@ export type Endpoint = {
 
 export type Entry = {
   accept?: Array<AcceptedPassage>;
+  /** A test whose artifact is not here is only asserted. The first edition leaves them out. */
+  artifacts?: Array<TestArtifact>;
   /** Whether to publish a badge. */
   badge?: boolean;
   /** The ID of one of the edition's categories. Imported entries have none. */
@@ -1502,6 +1512,10 @@ export type Row = {
   publisher?: string | null;
   /** Within the cohort. Equal scores share a rank. */
   rank?: number | null;
+  /** How many, passed or failed, have no published artifact. */
+  runtime_asserted?: number;
+  /** How many of those failed. The first edition leaves this and `runtime_asserted` out. */
+  runtime_failed?: number;
   /** How many checks have a current runtime test. */
   runtime_tests?: number;
   sample?: boolean;
@@ -1694,6 +1708,13 @@ export type Subject = {
 /** What a page or a section is about. */
 export type Subject2 = "mcp" | "mcp_section" | "unstated" | "general" | "unrelated";
 
+/** The record of a run of `recount test`. */
+export type TestArtifact = {
+  digest: Digest;
+  /** A `recount.test-artifact` document, as text, since TOML has no null. */
+  text: string;
+};
+
 /** An RFC 3339 time, or a date in UTC. */
 export type Time = string;
 
@@ -1848,6 +1869,8 @@ export type Worksheet = {
   rubric: Array<ItemWording>;
   stage: Stage;
   status: ReviewStatus;
+  /** A line for each runtime test. A failure is among the findings too. */
+  tests: Array<string>;
   /** The review file. */
   text: string;
   transport: ReviewTransport;
