@@ -81,6 +81,10 @@ fn a_stored_launch_is_filled_from_the_environment_or_says_what_it_lacks() {
     let is_hidden = |value: &str| filled.secrets.iter().any(|it| it == value);
     assert_eq!(["k-1", "o-2", "read", "/home/ann"].map(is_hidden), [true, true, false, false]);
 
+    for command in ["serve --token ${OTHER}", "serve --api-key=${OTHER}"] {
+        assert_eq!(launch(command).filled(variable).unwrap().secrets, ["o-2"]);
+    }
+
     stored.env.insert("UNSET".into(), "${input:key}".into());
     assert_eq!(stored.filled(variable).err(), Some(Unfilled::Variable("UNSET".into())));
     assert_eq!(

@@ -1,9 +1,10 @@
 //! From a recorded launch back to a command that can be started.
 
-use recount_secrets::{is_secret, shown};
+use recount_secrets::{is_secret, names_secret, shown};
 
 use super::Launch;
 use super::pattern::{Piece, pieces};
+use crate::leaks::option_before;
 
 /// Not `Debug`, since it holds secrets.
 #[derive(Default)]
@@ -28,24 +29,31 @@ impl Launch {
     /// that of the variable of the same name, and `{{name}}` in the command is the user's login name.
     pub fn filled(&self, variable: impl Fn(&str) -> Option<String>) -> Result<Filled, Unfilled> {
         let mut secrets = Vec::new();
-        let mut fill = |text: &str| -> Result<String, Unfilled> {
+        // `holder` is the variable or the option that the text is given to.
+        let mut fill = |holder: &str, text: &str| -> Result<String, Unfilled> {
             let piece = |piece| match piece {
                 Piece::Text(text) => Ok(text.to_owned()),
                 Piece::Any => Err(Unfilled::Placeholder),
                 Piece::Name => variable("USER").ok_or(Unfilled::Placeholder),
                 Piece::Reference(written) => {
                     let (name, value) = expand(written, &variable)?;
-                    secrets.extend(is_secret(name, &value).then(|| value.clone()));
+                    let is_hidden = names_secret(holder) || is_secret(name, &value);
+                    secrets.extend(is_hidden.then(|| value.clone()));
                     Ok(value)
                 }
             };
             pieces(text).into_iter().map(piece).collect()
         };
-        let command = self.command.iter().map(|word| fill(word)).collect::<Result<_, _>>()?;
-        let working_folder = self.settings.get("cwd").map(|it| fill(it)).transpose()?;
+        let earlier = std::iter::once("").chain(self.command.iter().map(String::as_str));
+        let command = self.command.iter().zip(earlier).map(|(word, previous)| {
+            let own = word.split_once('=').map(|(option, _)| option);
+            fill(own.or(option_before(previous, word)).unwrap_or_default(), word)
+        });
+        let command = command.collect::<Result<_, _>>()?;
+        let working_folder = self.settings.get("cwd").map(|it| fill("", it)).transpose()?;
         let (mut environment, mut passed_on) = (Vec::new(), Vec::new());
         for (name, recorded) in &self.env {
-            let value = fill(recorded).or_else(|why| {
+            let value = fill(name, recorded).or_else(|why| {
                 variable(name).ok_or_else(|| match why {
                     Unfilled::Placeholder => Unfilled::Variable(shown(name)),
                     unset => unset,
