@@ -1,26 +1,49 @@
-// Starts the app, whose files have their digests in their names.
+// Starts the smallest of the site's programs that has the page, and a larger one when it is needed.
+import { PublishedClaims } from "./claims.js";
+import { load, loadProvenance } from "./modules.js";
+import "./place.js";
+
 const element = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 const { js = "", wasm = "" } = element("script[data-wasm]").dataset;
-
-// The app asks for the workbench when a page needs it. A browser remembers a failed import by its
-// address, so each new try takes another.
 const { search } = new URL(element("meta[name=recount-worker]").getAttribute("content") ?? "", document.baseURI);
-let tries = 0;
-let hasTakenOver = false;
-async function loadWorkbench() {
-  const workbench = await import(new URL(`workbench.js${search}#${tries++}`, document.baseURI).href);
-  await workbench.default({ module_or_path: new URL(`workbench_bg.wasm${search}`, document.baseURI) });
+
+/** Each has the pages of those before it too. `web/src/pages/mod.rs` draws the same lines. */
+const PROGRAMS = [
+  { files: [js, wasm], pages: [] },
+  { files: [`checking.js${search}`, `checking_bg.wasm${search}`], pages: ["provider", "compare", "what-if", "verify", "method"] },
+  { files: [`workbench.js${search}`, `workbench_bg.wasm${search}`], pages: ["inspect", "audit", "review"] },
+];
+
+const route = () => location.hash.replace(/^[#/]+/, "").split("?")[0].split("/");
+
+let running = -1;
+/** Takes whatever is on show off the page. */
+let leave = () => element("#splash").remove();
+let turn = Promise.resolve();
+
+/** @param {string} [trustedEdition] */
+async function startProgram(trustedEdition) {
+  const wanted = Math.max(0, PROGRAMS.findIndex(({ pages }) => pages.some((page) => page === route()[0])));
+  const program = await load(PROGRAMS[wanted].files);
   // A visitor may open a second such page while the first is loading.
-  return (/** @type {unknown[]} */ ...state) => {
-    if (!hasTakenOver) workbench.takeOver(...state);
-    hasTakenOver = true;
-  };
+  turn = turn.then(async () => {
+    if (wanted <= running) return;
+    leave = await program.start(trustedEdition, leave, running < 0);
+    running = wanted;
+  });
+  await turn;
 }
-Object.assign(globalThis, { loadWorkbench });
+Object.assign(globalThis, { startProgram, loadProvenance: loadProvenance(search) });
+
+customElements.define("published-claims", PublishedClaims);
+if (route()[0] === "provider") {
+  const claims = new PublishedClaims();
+  claims.setAttribute("provider", route()[1] ?? "");
+  element("#splash-status").before(claims);
+}
 
 try {
-  const app = await import(new URL(js, document.baseURI).href);
-  await app.default({ module_or_path: new URL(wasm, document.baseURI) });
+  await startProgram();
 } catch (error) {
   console.error(error);
   element("#splash-status").textContent =

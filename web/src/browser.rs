@@ -5,7 +5,10 @@ use leptos::prelude::*;
 use recount_base::Time;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, File, HtmlAnchorElement, HtmlElement, Url};
+use web_sys::{
+    Blob, BlobPropertyBag, Element, File, HtmlAnchorElement, HtmlElement, ScrollIntoViewOptions,
+    ScrollLogicalPosition, Url,
+};
 
 const MAX_FILE_BYTES: f64 = (64 << 20) as f64;
 
@@ -28,6 +31,13 @@ pub fn focus(id: &str) {
         element.unchecked_ref::<HtmlElement>().focus().ok();
         element.scroll_into_view();
     }
+}
+
+/// Scrolls no further than it takes to see the element.
+pub fn reveal(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
 pub fn download(name: &str, media_type: &str, text: &str) {

@@ -1,45 +1,76 @@
-//! Loading the workbench, which then takes this program's place for the rest of the visit.
-
-use std::any::Any;
-use std::cell::RefCell;
+//! The site is three programs, each with more pages than the last. `public/boot.js` starts the one
+//! that the address needs, and a larger one then takes its place for the rest of the visit.
 
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use crate::pages::Tool;
-use crate::shell::Visit;
-use crate::ui::load;
+use crate::pages::{Page, Show};
+use crate::shell::{self, Visit};
+use crate::site::Site;
+use crate::ui::{join, load, published_claims};
 use crate::worker::Worker;
-
-thread_local! {
-    static MOUNTED: RefCell<Option<Box<dyn Any>>> = const { RefCell::new(None) };
-}
 
 #[wasm_bindgen]
 extern "C" {
-    /// From `public/boot.js`. It gives the workbench's `takeOver`.
-    #[wasm_bindgen(catch, js_name = loadWorkbench)]
-    async fn load_workbench() -> Result<JsValue, JsValue>;
+    /// A function that takes a program, or the splash, off the page.
+    pub type Leave;
+    #[wasm_bindgen(method)]
+    fn call(this: &Leave);
+
+    #[wasm_bindgen(catch, js_name = startProgram)]
+    async fn start_program(trusted_edition: Option<String>) -> Result<JsValue, JsValue>;
 }
 
-/// Keeps what is on the page there, until the workbench is ready.
-pub fn hold(mounted: impl Any) {
-    MOUNTED.set(Some(Box::new(mounted)));
-}
+/// The whole of a program that draws its pages with `$show`.
+#[macro_export]
+macro_rules! program {
+    ($show:path) => {
+        #[wasm_bindgen::prelude::wasm_bindgen]
+        pub async fn start(
+            edition: Option<String>,
+            leave: $crate::Leave,
+            is_first: bool,
+        ) -> $crate::Leave {
+            $crate::start($show, edition, leave, is_first).await
+        }
 
-pub fn page(tool: Tool) -> AnyView {
-    let edition = tool.visit().map(|Visit { trusted_edition, .. }| trusted_edition);
-    let start = move || async move {
-        let failed = |_| "This page's code could not be loaded. Check your connection.".to_owned();
-        let take_over: js_sys::Function = load_workbench().await.map_err(failed)?.unchecked_into();
-        let leave = Closure::once_into_js(|| {
-            MOUNTED.take();
-            Worker::stop_shared();
-        });
-        let edition = edition.and_then(|edition| edition.try_get_untracked().flatten());
-        take_over.call2(&JsValue::NULL, &edition.into(), &leave).map_err(failed)?;
-        // The note stays up until the workbench removes it.
-        std::future::pending::<Result<(), String>>().await
+        fn main() {}
     };
-    load(None, "Loading this page…", start, |()| ().into_any())
+}
+
+/// What is on the page stays up until there is something better to show.
+pub async fn start(
+    show: Show,
+    trusted_edition: Option<String>,
+    leave: Leave,
+    is_first: bool,
+) -> Leave {
+    let site = Site::open().await;
+    leave.call();
+    let mounted = document().body().map(|body| {
+        leptos::mount::mount_to(body, move || shell::shell(site, trusted_edition, show))
+    });
+    if !is_first {
+        shell::begin_page();
+    }
+    let leave = move || {
+        drop(mounted);
+        Worker::stop_shared();
+    };
+    Closure::once_into_js(leave).unchecked_into()
+}
+
+/// Stands in for a page that only a larger program has.
+pub fn page(page: Page) -> AnyView {
+    let edition = page.visit().map(|Visit { trusted_edition, .. }| trusted_edition);
+    let start = move || async move {
+        let edition = edition.and_then(|edition| edition.try_get_untracked().flatten());
+        let started = start_program(edition).await;
+        started
+            .map(drop)
+            .map_err(|_| "This page's code could not be loaded. Check your connection.".to_owned())
+    };
+    let claims =
+        if let Page::Provider(_, id) = page { published_claims(id) } else { ().into_any() };
+    join([claims, load(None, "Loading this page…", start, |()| ().into_any())])
 }

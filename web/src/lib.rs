@@ -1,40 +1,17 @@
-//! The site. It reads a publication and presents it; every rule of the method is in the pure crates,
-//! and all verification runs in the worker.
+//! The site. It reads a publication and presents it; every rule of the method is in the pure crates.
 
 mod browser;
 mod handover;
 mod pages;
+mod refusals;
 mod route;
 mod shell;
 mod site;
 mod storage;
 mod trust;
 mod ui;
+mod verifying;
 mod worker;
 
-use leptos::mount::mount_to;
-use leptos::prelude::document;
-use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::spawn_local;
-
-pub fn start_reading() {
-    spawn_local(async {
-        let site = site::Site::open().await;
-        // The static introduction stays up until there is something better to show.
-        if let Some(splash) = document().get_element_by_id("splash") {
-            splash.remove();
-        }
-        let Some(body) = document().body() else { return };
-        handover::hold(mount_to(body, move || shell::shell(site, None, handover::page)));
-    });
-}
-
-/// `leave` takes the program that ran until now off the page.
-pub fn start_workbench(trusted_edition: Option<String>, leave: js_sys::Function) {
-    spawn_local(async move {
-        let site = site::Site::open().await;
-        leave.call0(&JsValue::NULL).ok();
-        leptos::mount::mount_to_body(move || shell::shell(site, trusted_edition, pages::workbench));
-        shell::begin_page();
-    });
-}
+pub use self::handover::{Leave, start};
+pub use self::pages::{checking, reading, workbench};

@@ -4,9 +4,11 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use recount_base::DAY;
 use recount_publication::ReadError;
+use recount_publication::views::DIRECTORY_FILE;
 
 use crate::browser;
-use crate::pages::{self, NAVIGATION, ShowTool};
+use crate::pages::{self, NAVIGATION, Show};
+use crate::refusals::Refusals;
 use crate::route::Router;
 use crate::site::Site;
 use crate::ui::*;
@@ -20,6 +22,7 @@ pub struct Visit {
     pub replaced: RwSignal<bool>,
     /// The index's own edition, once the visitor has chosen to verify under it.
     pub trusted_edition: RwSignal<Option<String>>,
+    pub refusals: Refusals,
 }
 
 impl Visit {
@@ -40,7 +43,7 @@ pub fn begin_page() {
 pub fn shell(
     site: Result<&'static Site, ReadError>,
     trusted_edition: Option<String>,
-    tool: ShowTool,
+    show: Show,
 ) -> AnyView {
     let router = Router::listen();
     let visit = site.map(|site| Visit {
@@ -48,6 +51,7 @@ pub fn shell(
         router,
         replaced: RwSignal::new(false),
         trusted_edition: RwSignal::new(trusted_edition),
+        refusals: Refusals::of(site.publication.digest),
     });
     let opened = visit.as_ref().ok().copied();
     Effect::watch(
@@ -77,7 +81,7 @@ pub fn shell(
         <main id="main" class="sheet" tabindex="-1">
             {move || {
                 let path = router.path.get();
-                untrack(|| pages::page(&path, router, &visit, tool))
+                untrack(|| pages::page(&path, router, &visit, show))
             }}
         </main>
         {opened.map(|visit| footer(visit.site))}
@@ -118,11 +122,16 @@ fn notices(visit: Visit) -> AnyView {
             .is_some()
             .then(|| strip("caution", "Not a released edition.", rest.into_any()))
     };
+    let refused = move || {
+        let rest =
+            view! { "Do not rely on its scores. "<a href=visit.refusals.href()?>"See why"</a> };
+        Some(strip("bad", "This browser has refused this publication.", rest.into_any()))
+    };
     view! {
         {root.sample.then(|| strip("", "Sample data.", sample.into_any()))}
         {(age > DAY).then(|| strip("caution", "This publication is stale.", stale.into_any()))}
         {(age < -DAY).then(|| strip("caution", "This publication is dated in the future.", future.into_any()))}
-        <div role="status">{own_edition}{newer}</div>
+        <div role="status">{refused}{own_edition}{newer}</div>
     }
     .into_any()
 }
@@ -158,6 +167,7 @@ fn footer(site: &'static Site) -> AnyView {
                         <a href="#/contribute">"Suggest a provider or dispute a result"</a>
                         <a href="feed.atom">"Feed"</a>
                         <a href="rankings.csv">"CSV"</a>
+                        {site.method.behaviour().publishes_pages.then(|| view! { <a href=DIRECTORY_FILE>"Reviewed providers"</a> })}
                     </p>
                 </div>
                 <p>{text(&site.method.credit)}</p>

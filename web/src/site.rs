@@ -24,21 +24,43 @@ type Page = OnceLock<Vec<Listed>>;
 
 pub struct Listed {
     pub row: Row,
-    /// What a search looks in, in lower case.
+    /// What a search looks in. It starts with the name.
     pub words: String,
 }
 
 impl Listed {
     fn new(row: Row) -> Self {
         let publisher = row.publisher.as_deref().unwrap_or_default();
-        let words = format!("{} {} {publisher} {}", row.name, row.id, row.subject).to_lowercase();
+        let words = searchable(&format!("{}\n{} {publisher} {}", row.name, row.id, row.subject));
         Self { row, words }
     }
 
-    /// `query` is in lower case, and each of its words must occur.
-    pub fn matches(&self, query: &str) -> bool {
-        query.split_whitespace().all(|word| self.words.contains(word))
+    fn is_called(&self, name: &str) -> bool {
+        self.row.id.as_str() == name || self.words.split('\n').next() == Some(name)
     }
+}
+
+/// In lower case, and without accents. The browser has the tables for that.
+pub fn searchable(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let apart = String::from(js_sys::JsString::from(text).normalize("NFKD").to_lower_case());
+    let mut plain = String::with_capacity(apart.len());
+    for letter in apart.chars() {
+        match letter {
+            '\u{300}'..='\u{36F}' => {}
+            'ø' => plain.push('o'),
+            'ł' => plain.push('l'),
+            'đ' | 'ð' => plain.push('d'),
+            'ı' => plain.push('i'),
+            'ß' => plain.push_str("ss"),
+            'æ' => plain.push_str("ae"),
+            'œ' => plain.push_str("oe"),
+            _ => plain.push(letter),
+        }
+    }
+    plain
 }
 
 /// The folder that this page was served from.
@@ -108,5 +130,21 @@ impl Site {
         cohort: Cohort,
     ) -> Result<Vec<&'static Listed>, ReadError> {
         self.rows(cohort, 0..usize::MAX).await
+    }
+
+    /// The rows of every cohort that have each word of a [`searchable`] query. One that is called
+    /// just that comes first, or a short name could never rise above the longer ones that hold it.
+    pub async fn search(&'static self, query: &str) -> Result<Vec<&'static Listed>, ReadError> {
+        let words: Vec<_> = query.split_whitespace().collect();
+        let (mut named, mut others) = (Vec::new(), Vec::new());
+        for cohort in Cohort::ALL {
+            for listed in self.all_rows(cohort).await? {
+                if words.iter().all(|word| listed.words.contains(word)) {
+                    if listed.is_called(query) { &mut named } else { &mut others }.push(listed);
+                }
+            }
+        }
+        named.append(&mut others);
+        Ok(named)
     }
 }

@@ -19,10 +19,6 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 
-/// The verifier has checked their addresses, so here they stay text.
-pub type Dossier = recount_dossier::Dossier<String>;
-pub type ProviderVerification = recount_verify::ProviderVerification<String>;
-
 const BROKEN: &str = "The verifier could not be loaded, or stopped. Check your connection.";
 
 thread_local! {
@@ -46,14 +42,13 @@ extern "C" {
 
 /// A call that is ready to send, and whose reply is a `T`.
 pub struct Job<T> {
-    request: Request,
+    request: Request<Value>,
     file: JsValue,
     reply: PhantomData<T>,
 }
 
-pub fn ask<C: Call>(call: C) -> Job<C::Reply<String>> {
-    let request = Request { call: call.into(), edition: None };
-    Job { request, file: JsValue::NULL, reply: PhantomData }
+pub fn ask<C: Call>(call: C) -> Job<C::Reply> {
+    Job { request: Request::of(&call), file: JsValue::NULL, reply: PhantomData }
 }
 
 impl<T: DeserializeOwned> Job<T> {
@@ -67,26 +62,33 @@ impl<T: DeserializeOwned> Job<T> {
         self
     }
 
+    fn message(&self) -> Array {
+        message(&self.request, &self.file)
+    }
+
     /// Runs it on the worker that the whole site shares.
     pub async fn run(self) -> Result<T, String> {
-        read(&send(None, self.request, self.file, &|_| {}).await?)
+        read(&send(None, self.message(), &|_| {}).await?)
     }
 
     pub async fn run_on(self, worker: &Worker, report: &dyn Fn(Progress)) -> Result<T, String> {
-        read(&send(Some(worker.clone()), self.request, self.file, report).await?)
+        read(&send(Some(worker.clone()), self.message(), report).await?)
     }
+}
+
+fn message(request: &Request<Value>, file: &JsValue) -> Array {
+    Array::of2(&canonical::to_value(request).to_string().into(), file)
 }
 
 /// Boxed, so that it is compiled once and not into every caller.
 fn send(
     worker: Option<Worker>,
-    request: Request,
-    file: JsValue,
+    message: Array,
     report: &dyn Fn(Progress),
 ) -> LocalBoxFuture<'_, Result<Value, String>> {
-    Box::pin(async move {
-        worker.map_or_else(Worker::shared, Ok)?.exchange(&request, &file, report).await
-    })
+    Box::pin(
+        async move { worker.map_or_else(Worker::shared, Ok)?.exchange(&message, report).await },
+    )
 }
 
 fn read<T: DeserializeOwned>(reply: &Value) -> Result<T, String> {
@@ -156,16 +158,10 @@ impl Worker {
         self.waiting.take();
     }
 
-    async fn exchange(
-        &self,
-        request: &Request,
-        file: &JsValue,
-        report: &dyn Fn(Progress),
-    ) -> Result<Value, String> {
+    async fn exchange(&self, message: &Array, report: &dyn Fn(Progress)) -> Result<Value, String> {
         let id = NEXT_ID.replace(NEXT_ID.get() + 1);
-        let request = canonical::to_value(request).to_string();
-        let message = Array::of3(&id.into(), &request.into(), file);
-        self.inner.post_message(&message).map_err(|_| BROKEN)?;
+        message.unshift(&id.into());
+        self.inner.post_message(message).map_err(|_| BROKEN)?;
 
         let (sender, mut replies) = unbounded();
         self.waiting.borrow_mut().as_mut().ok_or(BROKEN)?.insert(id, sender);

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
+use recount_base::Digest;
 use recount_index::publish::Attachments;
-use recount_publication::{INDEX_FILE, is_safe_path};
+use recount_publication::{INDEX_FILE, Listing, is_safe_path};
 
 use crate::input;
 
@@ -46,6 +47,12 @@ impl SiteArgs {
         }
         Ok(files)
     }
+}
+
+/// The digest by which a verification names the site inside this binary.
+pub fn embedded_build() -> Option<Digest> {
+    let digests = EMBEDDED.iter().map(|&(path, bytes)| (path.to_owned(), Digest::of_bytes(bytes)));
+    Listing::site_of(&digests.collect())
 }
 
 fn add_files(folder: &Path, prefix: &str, files: &mut Attachments) -> Result<()> {

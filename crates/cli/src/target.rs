@@ -83,7 +83,7 @@ impl TargetArgs {
     ) -> Result<Option<(Entry, IncidentList)>> {
         let entry = match server {
             ServerId::Package(package) => Entry::for_package(package.clone()),
-            ServerId::Endpoint(it) if is_url(it.url()) && !it.had_secret_in_path() => {
+            ServerId::Endpoint(it) if is_url(it.url()) && !it.hides_a_part() => {
                 endpoint_entry(it.url())?
             }
             _ => return Ok(None),

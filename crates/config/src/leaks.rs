@@ -24,6 +24,16 @@ pub(super) fn find(entry: &Node, notes: &mut Vec<(u32, Note)>) {
     in_node("", entry, 0, notes);
 }
 
+/// The ID of an input whose default is a secret, and where that stands.
+pub(super) fn in_input(input: &Node) -> Option<(&str, (u32, Note))> {
+    let (id, default) =
+        (input.get("id").and_then(Node::text).unwrap_or_default(), input.get("default")?);
+    let names = [Some(id), input.is("password", true).then_some("password")];
+    let text = default.text()?;
+    let note = names.into_iter().flatten().find_map(|name| in_text(name, text, 0))?;
+    Some((id, (default.line, note)))
+}
+
 /// Whether `text`, stored under `name`, has a secret anywhere in it.
 pub(crate) fn holds_secret(name: &str, text: &str) -> bool {
     in_text(name, text, 0).is_some()

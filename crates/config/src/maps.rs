@@ -6,7 +6,7 @@ use crate::error::{ConfigError, MAX_SERVERS};
 use crate::project::Project;
 use crate::server::{Note, Server};
 use crate::tree::{Field, Node, Value, with_repeats};
-use crate::{Config, Include, entry};
+use crate::{Config, Include, entry, leaks};
 
 pub(super) fn config(root: &Node, folder: &Project) -> Result<Config, ConfigError> {
     let mut search =
@@ -25,6 +25,7 @@ pub(super) fn config(root: &Node, folder: &Project) -> Result<Config, ConfigErro
             None,
         )?;
     }
+    search.inputs(root);
     search.servers.sort_by_key(|server| server.line);
     Ok(Config { servers: search.servers, includes: search.includes, ..Config::default() })
 }
@@ -97,6 +98,23 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    /// VS Code asks its user for `inputs`, and may hold a default for each. A secret there counts
+    /// for the first server that uses it, or else for the first of all.
+    fn inputs(&mut self, root: &Node) {
+        let settings = root.get("settings").unwrap_or(root);
+        let customised = root.get("customizations").and_then(|it| it.get("vscode"));
+        let nested =
+            [Some(settings), customised].into_iter().flatten().filter_map(|it| it.get("mcp"));
+        let lists = nested.chain([root]).filter_map(|holder| holder.get("inputs"));
+        for input in lists.flat_map(Node::items) {
+            let Some((id, note)) = leaks::in_input(input) else { continue };
+            let reference = format!("${{input:{id}}}");
+            let is_user = |server: &Server| server.launch.mentions(&reference);
+            let position = self.servers.iter().position(is_user).unwrap_or(0);
+            self.servers.get_mut(position).into_iter().for_each(|it| it.notes.push(note.clone()));
+        }
     }
 
     fn section(&mut self, node: &Node, project: Option<&str>) -> Result<(), ConfigError> {

@@ -28,7 +28,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn of<U>(dossier: &Dossier<U>) -> Self {
+    pub fn of(dossier: &Dossier) -> Self {
         let assessment = &dossier.assessment;
         let counted = assessment.checks.iter().filter(|(_, result)| result.state != State::Unknown);
         Self {

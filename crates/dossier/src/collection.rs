@@ -7,7 +7,6 @@ use recount_definitions::Change;
 use recount_method::{Cohort, Fault, Source};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use url::Url;
 
 use crate::entry::Entry;
 use crate::receipt::{Definitions, Receipts, Release, Times};
@@ -16,10 +15,8 @@ use crate::subject::Subject;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[serde(bound(serialize = "U: Serialize + PartialEq"))]
-#[cfg_attr(feature = "schema", schemars(bound = "U: Serialize + PartialEq"))]
-pub struct Collection<U = Url> {
-    pub entry: Entry<U>,
+pub struct Collection {
+    pub entry: Entry,
     pub receipts: Receipts,
     pub times: Times,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -28,7 +25,7 @@ pub struct Collection<U = Url> {
     pub continuity: Continuity,
 }
 
-impl<U> Collection<U> {
+impl Collection {
     /// The release that is the subject. A hosted service's package is not.
     pub fn own_release(&self) -> Option<&Release> {
         let receipt =

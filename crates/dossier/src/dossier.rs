@@ -8,7 +8,6 @@ use recount_method::edition::Method;
 use recount_method::score::{Assessment, Case, Judge, Scenario, ScenarioCheck, Unranked};
 use recount_method::{Evidence, Rulebook, State, score};
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use crate::Subject;
 use crate::advisory::{AdvisoryMatch, TreeMatch};
@@ -23,9 +22,7 @@ use crate::receipt::{ListReading, ListStatus};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[serde(bound(serialize = "U: Serialize + PartialEq"))]
-#[cfg_attr(feature = "schema", schemars(bound = "U: Serialize + PartialEq"))]
-pub struct Dossier<U = Url> {
+pub struct Dossier {
     pub format: Format<Dossier>,
     /// In a file, the digest of the document without this member.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -34,7 +31,7 @@ pub struct Dossier<U = Url> {
     /// The edition's fingerprint.
     pub edition: Digest,
     pub at: Time,
-    pub collection: Collection<U>,
+    pub collection: Collection,
     pub subject: Subject,
     pub evidence: Vec<Evidence>,
     pub steps: BTreeMap<RequiredStep, bool>,
@@ -107,16 +104,18 @@ impl Dossier {
 
     /// The bytes of the download: canonical, with its digest inside.
     pub fn to_file(&self) -> Vec<u8> {
-        let mut document = canonical::to_value(&Self { digest: None, ..self.clone() });
-        document["digest"] = Digest::of_value(&document).to_string().into();
-        canonical::to_bytes(&document)
+        let mut document = Self { digest: None, ..self.clone() };
+        document.digest = Some(Digest::of(&document));
+        canonical::serialize(&document)
     }
-}
 
-impl<U> Dossier<U> {
     /// How a list was read; nothing if the opening exchange never got that far.
     pub fn list(&self, kind: ListKind) -> Option<&ListReading> {
         list(&self.collection, kind)
+    }
+
+    pub fn incomplete_steps(&self) -> impl Iterator<Item = RequiredStep> {
+        self.steps.iter().filter(|(_, is_done)| !**is_done).map(|(step, _)| *step)
     }
 
     /// The evidence that decided a check. `method` is that of the dossier's edition.
@@ -160,6 +159,6 @@ impl<U> Dossier<U> {
     }
 }
 
-fn list<U>(collection: &Collection<U>, kind: ListKind) -> Option<&ListReading> {
+fn list(collection: &Collection, kind: ListKind) -> Option<&ListReading> {
     collection.receipts.endpoint.as_ref()?.observed.lists.get(&kind)
 }

@@ -100,7 +100,7 @@ pub fn doubts(
             let (url, passage, margin) = doubtful_credit(rulebook, dossier, check)?;
             let why = match margin < CLEAR_MARGIN {
                 true => "The reader passed it only narrowly.",
-                false => "Its page does not say that it is about the MCP server.",
+                false => "The rules found no sign that its page is about the MCP server.",
             };
             doubt(
                 check,

@@ -114,7 +114,7 @@ impl Dossier {
     }
 }
 
-impl<U> Dossier<U> {
+impl Dossier {
     /// The whole tree was resolved and matched, and none of it may be malware.
     pub fn has_checked_dependencies(&self) -> bool {
         let tree = self.collection.receipts.inside().and_then(|inside| inside.tree.as_ref());

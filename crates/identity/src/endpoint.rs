@@ -13,9 +13,7 @@ impl Endpoint {
     /// Nothing if `written` is no URL with a host.
     pub fn new(written: &str) -> Option<Self> {
         let url = exact_url(written)?;
-        let segments = address_and_query(&url).0.split('/');
-        let masked = segments.map(|s| if s.starts_with("REDACTED") { "REDACTED" } else { s });
-        let redacted = redact_url(&masked.collect::<Vec<_>>().join("/")).text;
+        let redacted = redact_url(&url).text;
         Some(Self { url, redacted })
     }
 
@@ -28,9 +26,9 @@ impl Endpoint {
         &self.redacted
     }
 
-    /// Such a secret is not stored, so only the URL as it was typed can reach the server.
-    pub fn had_secret_in_path(&self) -> bool {
-        self.url.contains("/REDACTED")
+    /// What could be a secret is not stored, so only the URL as it was typed can reach the server.
+    pub fn hides_a_part(&self) -> bool {
+        ["/REDACTED", "=REDACTED", "?REDACTED", "&REDACTED"].iter().any(|it| self.url.contains(it))
     }
 
     pub(crate) fn host(&self) -> &str {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use recount_base::Digest;
 use recount_publication::{
-    Files, INDEX_FILE, MAX_FILE_BYTES, Publication, Unavailable, object_path,
+    Files, INDEX_FILE, MAX_FILE_BYTES, Publication, Unavailable, object_path, views,
 };
 
 use crate::{Error, disk};
@@ -83,13 +83,15 @@ impl Folder {
         roots.flatten().max_by_key(|it| (it.root.sequence, it.root.published_at))
     }
 
-    /// The paths of the badges on disk, listed or not.
-    pub(crate) fn badges(&self) -> Result<Vec<String>, Error> {
-        let names = disk::list(&self.0.join("badges"))?.into_iter().map(|(name, _)| name);
-        Ok(names
-            .filter(|name| name.ends_with(".svg"))
-            .map(|name| format!("badges/{name}"))
-            .collect())
+    /// The paths of the badges and the providers' pages on disk, listed or not.
+    pub(crate) fn provider_views(&self) -> Result<Vec<String>, Error> {
+        let mut paths = Vec::new();
+        for (folder, ending) in views::FOLDERS {
+            let names = disk::list(&self.0.join(folder))?.into_iter().map(|(name, _)| name);
+            let own = names.filter(|name| name.ends_with(ending));
+            paths.extend(own.map(|name| format!("{folder}/{name}")));
+        }
+        Ok(paths)
     }
 }
 

@@ -90,8 +90,8 @@ fn verify_one<'a, F: Files + Sync>(
     )
 }
 
-/// What verifying the current publication does not read: the earlier publications' files, the site,
-/// the schemas, and badges that nothing lists.
+/// What verifying the current publication does not read: the earlier publications' files, and badges
+/// and pages that nothing lists. In a folder, a missing file of the site is a failure too.
 pub fn check_kept_files(folder: &Folder, verification: &mut Verification) -> Result<(), Error> {
     let read = async {
         let publication = Publication::open(folder).await?;
@@ -127,15 +127,11 @@ pub fn check_kept_files(folder: &Folder, verification: &mut Verification) -> Res
                 .then_some(failure)
         })
         .collect();
-    let was_listed = |path: &String, found| inventory.named.contains(&(path.clone(), found));
-    failures.extend(
-        listing
-            .attached
-            .keys()
-            .filter_map(|path| check(path.clone(), &|found| was_listed(path, found))),
-    );
+    let absent = listing.attached.keys().filter(|path| !folder.path().join(path).is_file());
+    failures.extend(absent.filter_map(|path| check(path.clone(), &|_| true)));
     // A killed run may leave one too, so it is no failure; the next `publish` removes it.
-    let unlisted = folder.badges()?.into_iter().filter(|path| !listing.views.contains_key(path));
+    let unlisted =
+        folder.provider_views()?.into_iter().filter(|path| !listing.views.contains_key(path));
     verification
         .notes
         .extend(unlisted.map(|path| format!("{} is no part of this publication", visible(&path))));

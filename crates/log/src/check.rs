@@ -13,6 +13,10 @@ use crate::entry;
 use crate::key::{open_checkpoint, seal_of};
 use crate::tiles::{Hashes, Place, WIDTH};
 
+/// The name of the demo's log. Each run of the demo makes a new key, and is often served where the
+/// last one was, so a checkpoint of this log binds nothing but the same key.
+pub const DEMO_LOG: &str = "demo.recount.example";
+
 /// The last checkpoint that a reader verified at one place. It is the publisher's own signed word,
 /// so beside a contradicting one it is proof for anyone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,10 +110,12 @@ impl From<ReadError> for LogReport {
 
 /// `publication` is the current one, from [`Publication::open`].
 pub async fn check<F: Files>(publication: &Publication<'_, F>, trust: &Trust) -> LogReport {
-    let seen = trust
-        .seen
-        .as_ref()
-        .filter(|seen| trust.pinned_key.as_ref().is_none_or(|pinned| *pinned == seen.key));
+    let binds = |seen: &&Seen| {
+        let is_same = publication.log.as_ref().is_some_and(|log| log.key == seen.key);
+        (is_same || seen.key.split('+').next() != Some(DEMO_LOG))
+            && trust.pinned_key.as_ref().is_none_or(|pinned| *pinned == seen.key)
+    };
+    let seen = trust.seen.as_ref().filter(binds);
     let expected = trust.pinned_key.as_ref().or(seen.map(|seen| &seen.key));
     let whose = if trust.pinned_key.is_some() { "the pinned key" } else { "the key seen before" };
     let refuse = |status, message: String| LogReport::new(status, INDEX_FILE, message);
@@ -219,8 +225,12 @@ fn verified(
         None => "No earlier checkpoint was seen, so a rewritten past would show only from now on."
             .to_owned(),
     };
+    let demo = match checkpoint.origin() {
+        DEMO_LOG => " This is a demo's log, so another key at this address will not be refused.",
+        _ => "",
+    };
     let message = format!(
-        "Entry {} of the log {}, signed by {key}. {past}",
+        "Entry {} of the log {}, signed by {key}. {past}{demo}",
         checkpoint.size(),
         checkpoint.origin()
     );

@@ -10,7 +10,7 @@ mod tiles;
 mod tree;
 
 pub use self::audit::audit;
-pub use self::check::{LogReport, LogStatus, Seen, Trust, check};
+pub use self::check::{DEMO_LOG, LogReport, LogStatus, Seen, Trust, check};
 pub use self::key::{BadKey, SigningKey, is_verifier_key, open_note};
 pub use self::tree::Tree;
 

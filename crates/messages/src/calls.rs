@@ -3,33 +3,39 @@
 use recount_base::Digest;
 use recount_definitions::Change;
 use recount_dossier::report::{Inspection, PageReport};
-use recount_method::ProviderId;
-use recount_verify::Verification;
+use recount_verify::{CheckedLedger, Verification};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::audit::ConfigAudit;
 use crate::edit::{NewReview, ReportFormat, ReviewEdit};
-use crate::verify::{
-    ArtifactVerification, DossierVerification, EditionFile, KeptTrust, ReleasedEdition,
-    VerifiedProvider, WithLog,
-};
+use crate::verify::{ArtifactVerification, CheckedDossier, KeptTrust, WithLog};
 use crate::worksheet::Worksheet;
 
 #[derive(Serialize, Deserialize)]
-pub struct Request {
-    pub call: AnyCall,
+pub struct Request<C = AnyCall> {
+    pub call: C,
     /// The JSON of an edition that the visitor trusts, besides the released ones.
     pub edition: Option<String>,
 }
 
-pub trait Call: Into<AnyCall> {
-    type Reply<U>;
+pub trait Call: Serialize {
+    /// That of its variant of [`AnyCall`].
+    const NAME: &str;
+    type Reply;
+}
+
+impl Request<Value> {
+    /// Written without [`AnyCall`], which would bring every other call's code along.
+    pub fn of<C: Call>(call: &C) -> Self {
+        Self { call: json!({ C::NAME: call }), edition: None }
+    }
 }
 
 /// Defines each call's struct, ties it to its reply, and gives it a variant of [`AnyCall`].
 macro_rules! calls {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } -> $reply:ty;)*) => {
-        #[derive(Serialize, Deserialize)]
+        #[derive(Deserialize)]
         pub enum AnyCall {
             $($name(Box<$name>),)*
         }
@@ -39,32 +45,23 @@ macro_rules! calls {
             pub struct $name { $(pub $field: $kind),* }
 
             impl Call for $name {
-                type Reply<U> = $reply;
-            }
-
-            impl From<$name> for AnyCall {
-                fn from(call: $name) -> Self {
-                    Self::$name(Box::new(call))
-                }
+                const NAME: &str = stringify!($name);
+                type Reply = $reply;
             }
         )*
     };
 }
 
 calls! {
-    /// Gives nothing if the publication with this root does not list the provider.
-    VerifyProvider { address: String, root: Digest, id: ProviderId, trust: KeptTrust }
-        -> Option<VerifiedProvider<U>>;
     /// Reports its [`Progress`](crate::verify::Progress) on the way.
     VerifyIndex { address: String, trust: KeptTrust } -> WithLog<Verification>;
+    /// One worker's share of that, as another worker asks for it. `seals` are as the log writes them.
+    CheckLedgers { address: String, root: Digest, seals: Vec<String>, positions: Vec<usize> }
+        -> Option<Vec<CheckedLedger>>;
     /// The file is the dossier.
-    VerifyDossier { name: String } -> DossierVerification<U>;
+    VerifyDossier { name: String } -> CheckedDossier;
     /// The file is a test's artifact.
     VerifyArtifact {} -> ArtifactVerification;
-    IsVerifierKey { key: String } -> bool;
-    ListEditions {} -> Vec<ReleasedEdition>;
-    /// Gives nothing if no released edition has this ID.
-    GetEdition { id: String } -> Option<EditionFile>;
 
     /// The file is the list.
     InspectTools {} -> Inspection;

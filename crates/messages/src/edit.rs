@@ -25,6 +25,10 @@ pub enum ReviewEdit {
     Intake {
         changes: Box<IntakeChanges>,
     },
+    /// Gives an exact version to a package that was named without one.
+    Pin {
+        version: String,
+    },
     /// `open` without evidence withdraws an answer.
     Answer {
         items: Vec<String>,

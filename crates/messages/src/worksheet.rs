@@ -26,6 +26,14 @@ pub struct Worksheet {
     pub tests: Vec<String>,
     /// Null if the tools were not seen.
     pub list: Option<SeenTools>,
+    /// The inputs of each of `status.tools`, in the same order.
+    pub inputs: Vec<ToolInputs>,
+    /// What a reviewer must know, though it has no part in the decision.
+    pub warnings: Vec<String>,
+    /// The last decision that was signed, whether or not it still stands.
+    pub signed: Option<Signature>,
+    /// It is of a package, and names no exact version.
+    pub needs_version: bool,
     /// Why an approval lapsed.
     pub lapse: Vec<String>,
     /// What people must do, once it is rolled back.
@@ -140,4 +148,21 @@ pub struct ReviewFinding {
 pub struct SeenTools {
     pub source: String,
     pub complete: bool,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ToolInputs {
+    /// Those at the top of its schema.
+    pub names: Vec<String>,
+    /// As indented JSON.
+    pub schema: String,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Signature {
+    pub outcome: Outcome,
+    pub by: String,
+    pub at: Time,
 }

@@ -39,6 +39,11 @@ pub struct Behaviour {
     pub looks_inside: bool,
     /// An entry holds its tests' artifacts, and a row says how many tests failed or have none.
     pub publishes_test_artifacts: bool,
+    /// A result names the controls and steps that keep it from a rank, and a point of history says
+    /// how its points became its score.
+    pub explains_results: bool,
+    /// Reviewed providers and the methodology have pages that need no script.
+    pub publishes_pages: bool,
 }
 
 impl Behaviour {
@@ -58,6 +63,8 @@ impl Behaviour {
             extends_receipts: since_second,
             looks_inside: since_second,
             publishes_test_artifacts: since_second,
+            explains_results: since_second,
+            publishes_pages: since_second,
         }
     }
 }

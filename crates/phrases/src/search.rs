@@ -240,12 +240,14 @@ impl Matcher {
     }
 }
 
+/// Only what the rules did is certain. A person may well read the sentence otherwise.
 fn explain(rule: &Rule, miss: Miss) -> String {
+    let means = &rule.means;
     match miss {
-        Miss::Unsaid => format!("It does not say that {}.", rule.means),
-        Miss::Unconvincing(_) => format!("It does not say clearly that {}.", rule.means),
-        Miss::Lacks(what) => format!("It lacks {what}."),
-        Miss::Negated => "It does not count because it is negated.".to_owned(),
-        Miss::Vetoed(means) => format!("It does not count because {means}."),
+        Miss::Unsaid => format!("The rules know none of its wording as saying that {means}."),
+        Miss::Unconvincing(_) => format!("The rules are not sure that it says that {means}."),
+        Miss::Lacks(what) => format!("The rules did not find {what} in it."),
+        Miss::Negated => "The rules read it as negated.".to_owned(),
+        Miss::Vetoed(why) => format!("The rules set it aside, as they judge that {why}."),
     }
 }

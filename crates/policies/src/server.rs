@@ -95,9 +95,7 @@ pub(crate) fn gather<'a>(
 
 fn launches(entry: &Allowed) -> Vec<Launch> {
     match &entry.subject {
-        ServerId::Endpoint(endpoint)
-            if entry.launches.is_empty() && !endpoint.had_secret_in_path() =>
-        {
+        ServerId::Endpoint(endpoint) if entry.launches.is_empty() && !endpoint.hides_a_part() => {
             vec![Launch { url: Some(endpoint.url().to_owned()), ..Launch::default() }]
         }
         _ => entry.launches.clone(),

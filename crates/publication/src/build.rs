@@ -10,6 +10,7 @@ use recount_dossier::entry::Entry;
 use recount_dossier::receipt::Checkpoint;
 use recount_dossier::{Claims, Dossier};
 use recount_method::{ProviderId, Rulebook};
+use serde::{Deserialize, Serialize};
 
 use super::format::*;
 use super::{
@@ -31,7 +32,7 @@ pub struct Draft<'a> {
 }
 
 /// What a ledger contributes to the rest of a publication.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub rows: Vec<Row>,
     pub changes: Gathered,

@@ -125,12 +125,21 @@ impl<'a> Excerpt<'a> {
 #[serde(deny_unknown_fields)]
 pub struct About {
     pub title: String,
-    /// Where the index is served, for the feed's links.
+    /// Where the index is served, for the links of the feed and the sitemap.
     #[serde(default, skip_serializing_if = "is_default")]
     pub url: Option<String>,
     /// Where to suggest a provider or dispute a result: an `https:` or `mailto:` address.
     #[serde(default, skip_serializing_if = "is_default")]
     pub contact: Option<String>,
+}
+
+impl About {
+    /// Its address, ending in a slash, if that is one of the web.
+    pub(crate) fn base(&self) -> Option<String> {
+        let url = self.url.as_deref()?;
+        let is_web = url.starts_with("https://") || url.starts_with("http://");
+        is_web.then(|| format!("{}/", url.trim_end_matches('/')))
+    }
 }
 
 /// Some hundreds of providers: which pack holds each, and when its receipts were last confirmed.
@@ -235,13 +244,22 @@ pub struct Standing {
 #[serde(deny_unknown_fields)]
 pub struct Listing {
     pub format: Format<Listing>,
-    /// The CSV, the feed and the badges, which a verifier recomputes.
+    /// The CSV, the feed, the badges and the static pages, which a verifier recomputes.
     pub views: BTreeMap<String, Digest>,
-    /// The schemas and the site. They carry no result, and hosts may rewrite them in passing.
+    /// The schemas and the site, which a verifier holds against these digests.
     pub attached: BTreeMap<String, Digest>,
 }
 
 versioned!(Listing, "recount.listing", 1);
+
+impl Listing {
+    /// One digest for the build of the site among these files, if there is one.
+    pub fn site_of(attached: &BTreeMap<String, Digest>) -> Option<Digest> {
+        let mut site = attached.clone();
+        site.retain(|path, _| !path.starts_with("schemas/"));
+        site.contains_key("index.html").then(|| Digest::of(&site))
+    }
+}
 
 /// Whether a listed path is relative and stays inside the publication, on any platform and in a URL.
 pub fn is_safe_path(path: &str) -> bool {

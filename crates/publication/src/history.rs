@@ -6,7 +6,7 @@ use recount_base::{Digest, Time, is_default};
 use recount_dossier::Dossier;
 use recount_dossier::movement::{Cause, CheckChange, Movement, RiskyChange};
 use recount_method::Behaviour;
-use recount_method::score::{Confidence, Unranked};
+use recount_method::score::{Confidence, Total, Unranked};
 use serde::{Deserialize, Serialize};
 
 const MAX_POINTS: usize = 2000;
@@ -34,6 +34,9 @@ pub struct HistoryPoint {
     #[serde(default, skip_serializing_if = "is_default")]
     pub version: Option<String>,
     pub score: u32,
+    /// How the checks gave that score. The first edition leaves it out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub total: Option<Total>,
     pub confidence: Confidence,
     #[serde(default, skip_serializing_if = "is_default")]
     pub unranked: BTreeSet<Unranked>,
@@ -73,6 +76,9 @@ impl HistoryPoint {
             new_baseline,
             version: dossier.subject.version().map(str::to_owned),
             score: dossier.assessment.score,
+            total: Behaviour::of(dossier.engine)
+                .explains_results
+                .then(|| Total::of(&dossier.assessment.budgets)),
             confidence: dossier.assessment.confidence,
             unranked: dossier.assessment.unranked.clone(),
             causes: movement.causes,

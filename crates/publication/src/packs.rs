@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use recount_base::json::{self, JsonError, Limits};
-use recount_base::{Digest, Format, canonical};
+use recount_base::{Digest, Format, canonical, typed};
 use recount_method::ProviderId;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -160,6 +160,14 @@ impl OpenPack {
 
     pub fn parse<T: DeserializeOwned>(&self, id: &ProviderId) -> Result<T, ReadError> {
         serde_json::from_str(self.raw(id)?)
+            .map_err(|error| ReadError::malformed(&self.digest, format!("{id}: {error}")))
+    }
+
+    /// As [`Self::parse`], but slower and in far less code, for a reader of one provider.
+    pub fn parse_one<T: DeserializeOwned>(&self, id: &ProviderId) -> Result<T, ReadError> {
+        let value = serde_json::from_str(self.raw(id)?);
+        value
+            .and_then(|value| typed::read(&value))
             .map_err(|error| ReadError::malformed(&self.digest, format!("{id}: {error}")))
     }
 }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use recount_base::{Digest, Format, is_default, versioned};
-use recount_dossier::Dossier;
 use recount_dossier::findings::FindingKind;
+use recount_dossier::{Dossier, RequiredStep};
 use recount_method::score::{Confidence, Unranked};
 use recount_method::{Behaviour, Cohort, ProviderId};
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,12 @@ pub struct Row {
     pub confidence: Confidence,
     #[serde(default, skip_serializing_if = "is_default")]
     pub unranked: BTreeSet<Unranked>,
+    /// The required controls of which nothing is known. The first edition leaves this out, with
+    /// `incomplete_steps` and `reviewed`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub missing_controls: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incomplete_steps: Vec<RequiredStep>,
     /// Thousandths of a point that rest on the operator's word.
     #[serde(default, skip_serializing_if = "is_default")]
     pub asserted: u32,
@@ -66,13 +72,17 @@ pub struct Row {
     pub sample: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub badge: bool,
+    /// The operator has reviewed that the subject is its publisher's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reviewed: bool,
 }
 
 impl Row {
     /// The row, before it has been ranked.
     pub fn of(dossier: &Dossier) -> Self {
         let (entry, assessment) = (&dossier.collection.entry, &dossier.assessment);
-        let tells = Behaviour::of(dossier.engine).publishes_test_artifacts;
+        let behaviour = Behaviour::of(dossier.engine);
+        let tells = behaviour.publishes_test_artifacts;
         let [(_, asserted_passes), (failed, asserted_failures)] =
             [true, false].map(|passed| if tells { assessment.tested(passed) } else { (0, 0) });
         Self {
@@ -90,6 +100,11 @@ impl Row {
             ceiling: assessment.ceiling,
             confidence: assessment.confidence,
             unranked: assessment.unranked.clone(),
+            missing_controls: assessment.missing_controls.clone(),
+            incomplete_steps: dossier
+                .incomplete_steps()
+                .filter(|_| behaviour.explains_results)
+                .collect(),
             asserted: assessment.asserted,
             observed: assessment.observed,
             stated: assessment.stated,
@@ -100,6 +115,7 @@ impl Row {
             runtime_asserted: asserted_passes + asserted_failures,
             sample: entry.sample,
             badge: entry.badge,
+            reviewed: behaviour.publishes_pages && entry.attributed_publisher().is_some(),
         }
     }
 

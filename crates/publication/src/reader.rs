@@ -7,7 +7,7 @@ use recount_base::json::{self, Limits};
 use recount_base::text::shorten;
 use recount_base::{Digest, FormatError, Versioned, canonical, typed};
 use recount_dossier::collection::Collection;
-use recount_dossier::receipt::Times;
+use recount_dossier::receipt::{Definitions, Times};
 use recount_method::edition::{Edition, Method};
 use recount_method::{ENGINE, ProviderId};
 use serde::de::DeserializeOwned;
@@ -115,14 +115,23 @@ impl Published {
         records: &OpenPack,
         definitions: Option<&OpenPack>,
     ) -> Result<Self, ReadError> {
-        let record: Record = records.parse(id)?;
+        let parsed = definitions.map(|pack| pack.parse(id)).transpose()?;
+        Self::of(id, times, (records, records.parse(id)?), definitions.zip(parsed))
+    }
+
+    fn of(
+        id: &ProviderId,
+        times: Times,
+        (records, record): (&OpenPack, Record),
+        definitions: Option<(&OpenPack, Definitions)>,
+    ) -> Result<Self, ReadError> {
         if record.entry.id != *id {
             return Err(ReadError::malformed(
                 &records.digest,
                 format!("the record under {id} is another's"),
             ));
         }
-        let parsed = definitions.map(|pack| pack.parse(id)).transpose()?;
+        let (definitions, parsed) = definitions.unzip();
         let digests =
             definitions.map(|pack| Ok((Digest::of_bytes(pack.raw(id)?.as_bytes()), pack.digest)));
         let (collection, standing) = record.into_parts(times, parsed);
@@ -357,6 +366,8 @@ impl<'a, F: Files> Publication<'a, F> {
             Some(position) => Some(self.pack(&ledger.definitions[position as usize]).await?),
             None => None,
         };
-        Published::unpack(id, self.times(stamp), &records, definitions.as_ref()).map(Some)
+        let parsed = definitions.as_ref().map(|pack| pack.parse_one(id)).transpose()?;
+        let (record, definitions) = (records.parse_one(id)?, definitions.as_ref().zip(parsed));
+        Published::of(id, self.times(stamp), (&records, record), definitions).map(Some)
     }
 }

@@ -6,6 +6,7 @@ use std::fmt;
 
 use recount_base::Digest;
 use recount_method::ProviderId;
+use serde::{Deserialize, Serialize};
 
 use crate::HistoryPoint;
 
@@ -31,7 +32,7 @@ impl fmt::Display for Seal {
 }
 
 /// Each provider's part of some seals, by their sequence.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sealing(BTreeMap<u64, BTreeMap<ProviderId, Digest>>);
 
 impl Sealing {

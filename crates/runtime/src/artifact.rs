@@ -94,15 +94,23 @@ impl Artifact {
         Self { digest: digest_of(canonical::to_value(&unsealed)), ..unsealed }
     }
 
-    /// Reads one, and recomputes its results. Indentation and encoding may have changed on the way.
-    pub fn verify(bytes: &[u8]) -> Result<(Self, Vec<Judgement>), BadArtifact> {
-        let malformed = |why: &dyn ToString| {
-            BadArtifact::Malformed(text::shorten(&why.to_string(), 300).into())
-        };
-        if bytes.len() > MAX_ARTIFACT_BYTES {
+    /// Even a damaged one. A dossier may hold artifacts, but as strings, whose quotes are escaped.
+    pub fn is_resembled_by(bytes: &[u8]) -> bool {
+        let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+        let mut names = text.match_indices("\"recount.test-artifact/");
+        names.any(|(at, _)| !text[..at].ends_with('\\')) && text.trim_start().starts_with('{')
+    }
+
+    /// As [`Self::verify`], for a file, whose encoding may have changed on the way.
+    pub fn verify_file(bytes: &[u8]) -> Result<(Self, Vec<Judgement>), BadArtifact> {
+        Self::verify(&text::decode(bytes).map_err(|error| malformed(&error))?)
+    }
+
+    /// Reads one, however it is indented, and recomputes its results.
+    pub fn verify(text: &str) -> Result<(Self, Vec<Judgement>), BadArtifact> {
+        if text.len() > MAX_ARTIFACT_BYTES {
             return Err(malformed(&"it is over 8 MiB"));
         }
-        let text = text::decode(bytes).map_err(|error| malformed(&error))?;
         let parse = |bytes: &[u8]| json::parse(bytes, LIMITS).map_err(|error| malformed(&error));
         // Through the canonical form, `1.0` and `1` are one number.
         let document = parse(&canonical::to_bytes(&parse(text.as_bytes())?))?;
@@ -143,6 +151,10 @@ impl Artifact {
     pub fn to_text(&self) -> String {
         String::from_utf8_lossy(&canonical::serialize(self)).into_owned()
     }
+}
+
+fn malformed(why: &dyn ToString) -> BadArtifact {
+    BadArtifact::Malformed(text::shorten(&why.to_string(), 300).into())
 }
 
 fn digest_of(mut document: serde_json::Value) -> Digest {

@@ -55,7 +55,7 @@ fn forged(artifact: &Artifact, edit: impl FnOnce(&mut Value)) -> Result<(), BadA
     document.as_object_mut().unwrap().remove("digest");
     edit(&mut document);
     document["digest"] = json!(Digest::of_value(&document));
-    Artifact::verify(format!("{document:#}").as_bytes()).map(drop)
+    Artifact::verify_file(format!("{document:#}").as_bytes()).map(drop)
 }
 
 #[test]
@@ -65,7 +65,10 @@ fn a_test_passes_only_if_every_step_is_answered() {
     for lost in 0..sound.runs[0].transcript.len() {
         let cut = artifact(true, Some(lost));
         assert_eq!(cut.runs[0].result, Inconclusive, "step {lost}");
-        assert_eq!(Artifact::verify(cut.to_text().as_bytes()).unwrap().1[0].result, Inconclusive);
+        assert_eq!(
+            Artifact::verify_file(cut.to_text().as_bytes()).unwrap().1[0].result,
+            Inconclusive
+        );
     }
 }
 
@@ -118,7 +121,7 @@ fn a_plan_that_could_pass_without_trying_is_refused() {
 fn recorded_artifacts_still_verify() {
     let mut checks = std::collections::BTreeSet::new();
     for line in include_str!("../../../tests/fuzz/seeds/test_artifacts.txt").lines() {
-        let (artifact, _) = Artifact::verify(line.as_bytes()).unwrap();
+        let (artifact, _) = Artifact::verify_file(line.as_bytes()).unwrap();
         checks.extend(artifact.runs.iter().map(|run| run.kind.check()));
     }
     assert_eq!(checks.len(), 12);
@@ -131,6 +134,6 @@ proptest! {
     fn no_changed_byte_verifies(at: prop::sample::Index, bit in 0..7u8) {
         let mut bytes = artifact(true, None).to_text().into_bytes();
         *at.get_mut(&mut bytes) ^= 1 << bit;
-        prop_assert!(Artifact::verify(&bytes).is_err());
+        prop_assert!(Artifact::verify_file(&bytes).is_err());
     }
 }

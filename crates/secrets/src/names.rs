@@ -25,7 +25,7 @@ const SETTINGS: &str = "id ids file path dir directory url uri endpoint host nam
 const SWITCHES: &str = "no use enable disable skip require allow max min with without show ask";
 /// Before `key` or `token`, these say that it opens nothing.
 const HARMLESS: &str = "public publishable anon project space cache sort partition primary row \
-    idempotency page next host site pad eos bos ssh tag object";
+    idempotency page next host site pad eos bos ssh tag object issue ticket";
 /// Before `key` or `pass`, these say that it opens something.
 const OPENING: &str = "api access secret private license auth service master db smtp";
 
@@ -66,4 +66,13 @@ pub(super) fn suggests(name: &str) -> Suggests {
     } else {
         Suggests::Nothing
     }
+}
+
+pub(super) fn names_setting(name: &str) -> bool {
+    suggests(name) == Suggests::Setting
+}
+
+/// Whether, in a path, the credential itself comes next. Routes are called `authorization` too.
+pub(super) fn labels_credential(segment: &str) -> bool {
+    suggests(segment) >= Suggests::Key && !listed("authorization cookie", &segment.to_lowercase())
 }

@@ -116,6 +116,21 @@ pub(super) fn could_be_key(value: &str) -> bool {
             && !value.contains([' ', ','])
 }
 
+/// As issue trackers number them: `SECURITY-1234`.
+pub(super) fn is_ticket(value: &str) -> bool {
+    value.split_once('-').is_some_and(|(project, number)| {
+        (2..=16).contains(&project.len())
+            && (1..=7).contains(&number.len())
+            && project
+                .trim_end_matches(|c: char| c.is_ascii_digit())
+                .bytes()
+                .all(|it| it.is_ascii_uppercase())
+            && project.starts_with(char::is_alphabetic)
+            && number.bytes().all(|it| it.is_ascii_digit())
+            && !has_key(project)
+    })
+}
+
 pub(super) fn is_setting(value: &str) -> bool {
     value.len() < 4
         || listed(SETTINGS, &value.to_lowercase())

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use recount_base::Digest;
 use url::Host;
 
-use crate::names::listed;
+use crate::names::{labels_credential, listed, names_setting, words};
 use crate::placeholders::{has_reference, with_defaults, without_references};
 use crate::shapes::{could_be_key, has_issued_key, has_key, host_has_key, is_opaque, is_setting};
 use crate::values::{is_secret, names_secret};
@@ -15,6 +15,12 @@ pub(crate) const MASK: &str = "REDACTED";
 const COLLECTIONS: &str = "tenant tenants project projects workspace workspaces org orgs \
     organizations account accounts team teams subscriptions environments servers runtimes agents \
     apps spaces commit archive blob raw tree packages";
+
+/// After `/token/` or `/key/`, these are a route and not the credential.
+const ROUTES: &str = "mcp message messages stream http streamable-http introspect introspection \
+    revoke revocation refresh exchange info validate verify create list rotate reset";
+/// Anything shorter after such a word is hidden, but is too often a route to be reported.
+const PASSPHRASE_BYTES: usize = 16;
 
 /// A URL that is safe to show and store.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,15 +153,75 @@ fn has_secret_parameter(parameters: &str) -> bool {
     })
 }
 
-fn is_secret_segment(previous: &str, segment: &str) -> bool {
+/// What one segment of a path is. Every redaction of a path goes by this.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Segment {
+    Word,
+    /// It names a thing, or holds settings. It is kept where one URL must be told from another.
+    Id,
+    /// It could be a key, so it is never shown or stored. It is not reported either.
+    Doubtful,
+    Secret,
+}
+
+fn classify(previous: &str, segment: &str) -> Segment {
     let plain = decoded(segment);
     let literal = without_references(&plain);
-    has_issued_key(&literal)
-        || names_secret(previous) && could_be_key(&literal) && is_secret(previous, &plain)
-        || has_key(&literal)
-            && literal.len() >= 20
-            && !listed(COLLECTIONS, &previous.to_lowercase())
-        || segment.contains(['=', ';', '&']) && has_secret_parameter(segment)
+    let (is_of_collection, has_parameters) =
+        (listed(COLLECTIONS, &previous.to_lowercase()), segment.contains(['=', ';', '&']));
+    let is_named = names_secret(previous) && could_be_key(&literal);
+    let follows_label = labels_credential(previous)
+        && is_secret(previous, &plain)
+        && !listed(ROUTES, &plain.to_lowercase());
+    let is_random = has_key(&plain) || is_opaque(&plain);
+    if has_issued_key(&literal)
+        || is_named && is_secret(previous, &plain)
+        || follows_label && literal.len() >= PASSPHRASE_BYTES
+        || has_key(&literal) && literal.len() >= 20 && !is_of_collection
+        || has_parameters && has_secret_parameter(segment)
+    {
+        Segment::Secret
+    } else if is_named || follows_label || is_random && !is_of_collection {
+        Segment::Doubtful
+    } else if is_random
+        || has_parameters
+        || segment.contains(|c: char| !c.is_ascii_graphic() || c == '"')
+    {
+        Segment::Id
+    } else {
+        Segment::Word
+    }
+}
+
+/// The segments after the first slash. What follows a key may be more of it: base64 has slashes.
+fn segments(path: &str) -> impl Iterator<Item = (&str, Segment)> {
+    let mut before = ("", Segment::Word);
+    path.split(['/', '\\']).skip(1).map(move |segment| {
+        let continues_key = before.1 >= Segment::Doubtful
+            && segment.len() > 3
+            && segment.contains(|c: char| !c.is_ascii_lowercase());
+        let least = if continues_key { Segment::Doubtful } else { Segment::Word };
+        let kind =
+            if is_mask(segment) { Segment::Word } else { classify(before.0, segment).max(least) };
+        before = (segment, kind);
+        before
+    })
+}
+
+/// Whether it is what [`fingerprinted`] leaves.
+fn is_mask(text: &str) -> bool {
+    let is_digest = |rest: &str| rest.len() == 12 && rest.bytes().all(|it| it.is_ascii_hexdigit());
+    text.strip_prefix(MASK)
+        .is_some_and(|rest| rest.is_empty() || rest.strip_prefix('-').is_some_and(is_digest))
+}
+
+/// A long random value may also be a tenant's ID, so it leaves the start of its digest. Words could
+/// be guessed from theirs.
+fn fingerprinted(value: &str) -> String {
+    match value.len() >= 16 && (has_key(value) || is_opaque(value)) {
+        true => format!("{MASK}-{}", &Digest::of_bytes(value.as_bytes()).hex()[..12]),
+        false => MASK.to_owned(),
+    }
 }
 
 /// Whether the user part or the query holds a secret. The path is left aside, since links to
@@ -168,8 +234,7 @@ pub(super) fn has_credentials(url: &str) -> bool {
 }
 
 /// A URL without its secrets, but with all else that tells it from another: settings in the query,
-/// sorted, and IDs in the path. A long secret in the path may also be a tenant's ID, so it leaves
-/// the start of its digest.
+/// sorted, and IDs in the path.
 pub fn exact_url(url: &str) -> Option<String> {
     let redacted = redact_url(url);
     redacted.host?;
@@ -177,47 +242,42 @@ pub fn exact_url(url: &str) -> Option<String> {
     let url = with_defaults(url.trim());
     let rest = url.split_once("://")?.1.split('#').next()?;
     let (address, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (mut exact, mut previous, mut in_key) = (origin, "", false);
-    for segment in address.split(['/', '\\']).skip(1) {
-        let continues_key =
-            segment.len() > 3 && segment.contains(|c: char| !c.is_ascii_lowercase());
-        in_key = !segment.starts_with(MASK)
-            && (is_secret_segment(previous, segment) || in_key && continues_key);
+    let mut exact = origin;
+    for (segment, kind) in segments(address) {
         exact.push('/');
-        exact.push_str(if in_key { MASK } else { segment });
-        if in_key && segment.len() >= 16 {
-            exact.extend(["-", &Digest::of_bytes(segment.as_bytes()).hex()[..12]]);
-        }
-        previous = segment;
+        exact +=
+            &if kind >= Segment::Doubtful { fingerprinted(segment) } else { segment.to_owned() };
     }
     let is_credential = |parameter: &str| {
         let (name, value) = parameter.split_once('=').unwrap_or((parameter, ""));
         has_secret_parameter(parameter) || names_secret(&decoded(name)) && !is_setting(value)
     };
+    let masked = |parameter: &str| match parameter.split_once('=') {
+        Some((name, value)) if is_doubtful(name, value) => {
+            format!("{name}={}", fingerprinted(value))
+        }
+        None if is_doubtful("", parameter) => fingerprinted(parameter),
+        _ => parameter.to_owned(),
+    };
     let mut kept: Vec<_> =
-        query.split('&').filter(|p| !p.is_empty() && !is_credential(p)).collect();
+        query.split('&').filter(|p| !p.is_empty() && !is_credential(p)).map(masked).collect();
     // By name only: of a repeated parameter, the order decides which one counts.
-    kept.sort_by_key(|parameter| parameter.split('=').next());
+    kept.sort_by(|a, b| a.split('=').next().cmp(&b.split('=').next()));
     Some(if kept.is_empty() { exact } else { format!("{exact}?{}", kept.join("&")) })
 }
 
+/// Whether a parameter could be a key, though its name says neither that nor anything else.
+fn is_doubtful(name: &str, value: &str) -> bool {
+    let is_named = names_setting(name) || words(name).iter().any(|word| listed(COLLECTIONS, word));
+    !is_named && !is_mask(value) && value.len() >= 16 && has_key(&decoded(value))
+}
+
 fn redact_path(path: &str) -> (String, bool) {
-    let (mut shown, mut had_secret, mut previous) = (String::new(), false, "");
-    for segment in path.split(['/', '\\']).skip(1) {
-        let plain = decoded(segment);
-        let literal = without_references(&plain);
-        let is_named_key = names_secret(previous) && could_be_key(&literal);
-        let has_parameters = segment.contains(['=', ';', '&']);
-        had_secret |= is_secret_segment(previous, segment);
-        let is_odd = segment.contains(|c: char| !c.is_ascii_graphic() || c == '"');
-        let hide = is_named_key || has_key(&plain) || is_opaque(&plain) || has_parameters || is_odd;
+    let (mut shown, mut had_secret) = (String::new(), false);
+    for (segment, kind) in segments(path) {
+        had_secret |= kind == Segment::Secret;
         shown.push('/');
-        // What follows a key may be more of it: base64 has slashes.
-        let continues_key = shown.ends_with("/REDACTED/")
-            && segment.contains(|c: char| !c.is_ascii_lowercase())
-            && segment.len() > 3;
-        shown.push_str(if hide || continues_key { MASK } else { segment });
-        previous = segment;
+        shown.push_str(if kind == Segment::Word && !is_mask(segment) { segment } else { MASK });
     }
     (shown, had_secret)
 }

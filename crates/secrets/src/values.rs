@@ -29,6 +29,7 @@ pub fn is_secret(name: &str, value: &str) -> bool {
     }
     match suggests {
         Suggests::Secret => !shapes::is_setting(credential),
+        Suggests::Key if shapes::is_ticket(credential) => false,
         Suggests::Key if credential.len() >= 12 && !credential.contains(' ') => true,
         Suggests::Key | Suggests::Perhaps => shapes::could_be_key(credential),
         Suggests::Nothing => shapes::is_bare_key(credential),

@@ -18,6 +18,12 @@ pub fn verify_dossier(
     bytes: &[u8],
     supplied: &[&Rulebook],
 ) -> (Verification, Option<Dossier>) {
+    if !resembles_dossier(bytes) {
+        let message = format!(
+            "{file} is not a dossier; save one from a provider's page, or with `recount check --out`"
+        );
+        return (Verification::stopped(Failure::mistaken(file, message)), None);
+    }
     let published = match read(file, bytes) {
         Ok(published) => published,
         Err(error) => return (Verification::stopped(error), None),
@@ -39,6 +45,12 @@ pub fn verify_dossier(
     let verification = Verification::new(scope, failures.collect(), Step::Assessment);
     let claims = Vec::from_iter(Claim::of(&dossier.collection, file));
     (verification.deferring(rulebook, claims), Some(dossier))
+}
+
+/// A damaged dossier fails verification; a file that never was one is the wrong input.
+pub fn resembles_dossier(bytes: &[u8]) -> bool {
+    let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    text.contains("recount.dossier") || text.contains("\"receipts\"")
 }
 
 /// Indentation and encoding may have changed on the way; the digest is of the canonical form.

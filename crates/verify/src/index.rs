@@ -11,7 +11,9 @@ use recount_publication::{
     Changes, Files, Former, Gathered, Ledger, Past, Predecessor, Present, Publication, Published,
     ReadError, Seal, Sealing, Standing, Summary, is_within_limits, object_path,
 };
+use serde::{Deserialize, Serialize};
 
+use super::named::{self, Served};
 use super::packs::Packs;
 use super::provider::recompute;
 use super::report::MAX_FAILURES;
@@ -34,6 +36,8 @@ pub struct IndexVerifier<'a, F> {
     refused_ledgers: AtomicU32,
 }
 
+/// It can be written out, so that workers which share no memory can share the ledgers.
+#[derive(Serialize, Deserialize)]
 pub struct CheckedLedger {
     providers: usize,
     summary: Summary,
@@ -250,7 +254,8 @@ impl<'a, F: Files> IndexVerifier<'a, F> {
     /// Recomputes the table and every view. `current` also reads the files with ordinary names and
     /// the pages of older changes, which is needed only for the newest publication.
     pub async fn finish(&self, ledgers: Vec<CheckedLedger>, current: bool) -> Verification {
-        let (mut summary, mut failures, mut notes) = (self.blank.clone(), Vec::new(), Vec::new());
+        let (mut summary, mut failures, mut served) =
+            (self.blank.clone(), Vec::new(), Served::default());
         let providers: usize = ledgers.iter().map(CheckedLedger::providers).sum();
         summary.rows.reserve(providers);
         let mut claims = Vec::new();
@@ -275,17 +280,18 @@ impl<'a, F: Files> IndexVerifier<'a, F> {
                     summary.changes,
                     self.older.clone(),
                 )?;
-                let views =
+                let listing =
                     table::check_views(publication, method, &summary.rows, &self.changes).await?;
                 if current {
                     table::check_objects(publication, &self.changes.older).await?;
-                    notes = table::check_named_files(publication, &views).await?;
+                    served = named::check(publication, &listing).await?;
                 }
                 Ok::<_, Failure>(())
             };
             failures.extend(checked.await.err());
         }
-        Verification { notes, ..Verification::new(scope, failures, Step::Rank) }
+        let scope = Scope { site: served.site, ..scope };
+        Verification { notes: served.notes, ..Verification::new(scope, failures, Step::Rank) }
             .deferring(self.present.rulebook, claims)
     }
 

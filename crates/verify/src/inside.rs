@@ -9,6 +9,7 @@ use recount_dossier::collection::Collection;
 use recount_dossier::receipt::{Attested, Inside, Release};
 use recount_method::{ProviderId, Rulebook};
 use recount_tree::{Limits, Scope, Tree};
+use serde::{Deserialize, Serialize};
 
 use crate::{Failure, Step, Verdict, Verification};
 
@@ -98,7 +99,7 @@ fn is_of(tree: &Tree, subject: &Subject) -> bool {
 }
 
 /// A recorded result of provenance. This crate has no cryptography, so its caller checks these.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
     /// As JSON, which takes far less room.
     pub attestations: String,
@@ -121,7 +122,7 @@ impl Claim {
         let attested = inside.attested()?;
         Attested::evident(&attested.attestations, true).is_none().then_some(())?;
         Some(Self {
-            attestations: canonical::to_value(&attested.attestations).to_string(),
+            attestations: String::from_utf8(canonical::serialize(&attested.attestations)).ok()?,
             subject: inside.signed(collection.own_release()?),
             at: collection.times.assessed_at,
             recorded: attested.result.clone(),

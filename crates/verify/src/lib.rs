@@ -6,6 +6,7 @@ mod index;
 mod inside;
 mod linked;
 mod logged;
+mod named;
 mod packs;
 mod provider;
 mod receipts;
@@ -16,7 +17,7 @@ use recount_base::Digest;
 use recount_method::Rulebook;
 use recount_publication::{Excerpt, Files, Publication, object_path};
 
-pub use self::dossier::verify_dossier;
+pub use self::dossier::{resembles_dossier, verify_dossier};
 pub use self::index::{CheckedLedger, IndexVerifier};
 pub use self::inside::{Claim, Unsettled};
 pub use self::logged::{Logged, verify_logged_index, verify_logged_provider};

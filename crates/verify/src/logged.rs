@@ -6,7 +6,7 @@ use recount_method::{ProviderId, Rulebook};
 use recount_publication::{Files, INDEX_FILE, Publication, ReadError, Seal, Unavailable};
 use serde::{Deserialize, Serialize};
 
-use crate::{ProviderVerification, Verdict, Verification, verify_provider};
+use crate::{Failure, ProviderVerification, Verdict, Verification, verify_provider};
 
 const UNSEALED: &str = "the checkpoint seen before is of the first edition, which does not seal histories, \
  so they can be compared only as far back as publications are kept";
@@ -18,6 +18,14 @@ pub struct Logged<T> {
     #[serde(flatten)]
     pub result: T,
     pub log: Option<LogReport>,
+}
+
+impl<T> std::ops::Deref for Logged<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.result
+    }
 }
 
 /// One provider of the publication with this `root`, or of the current one. Nothing if it is not
@@ -36,7 +44,7 @@ pub async fn verify_logged_provider<F: Files>(
     let publication = match opened {
         Ok(publication) => publication,
         Err(error) => {
-            let result = ProviderVerification::stopped(Verification::stopped(error), None);
+            let result = ProviderVerification::stopped(unopened(files, error).await, None);
             return Some(Logged { result, log: None });
         }
     };
@@ -66,10 +74,9 @@ pub async fn verify_logged_index<F: Files>(
     (every_tile, is_being_published): (bool, &dyn Fn() -> bool),
     recompute: impl AsyncFnOnce(&Publication<'_, F>, &[Seal]) -> Verification,
 ) -> Logged<Verification> {
-    let stopped = |error| Logged { result: Verification::stopped(error), log: None };
     let publication = match Publication::open(files).await {
         Ok(publication) => publication,
-        Err(error) => return stopped(error),
+        Err(error) => return Logged { result: unopened(files, error).await, log: None },
     };
     let mut log = recount_log::check(&publication, trust).await;
     if log.status == LogStatus::Verified
@@ -97,9 +104,27 @@ pub async fn verify_logged_index<F: Files>(
         && (is_being_published()
             || Publication::open(files).await.is_ok_and(|now| now.digest != publication.digest))
     {
-        return stopped(replaced());
+        return Logged { result: Verification::stopped(replaced()), log: None };
     }
     Logged { result, log: Some(log) }
+}
+
+/// A mistyped address has no index file, or answers every path with some page. That is no forgery.
+async fn unopened(files: &impl Files, error: ReadError) -> Verification {
+    let is_elsewhere = error.file() == INDEX_FILE
+        && match files.read(INDEX_FILE).await {
+            Ok(bytes) => {
+                let text = String::from_utf8_lossy(&bytes);
+                !text.contains("recount.index") && !text.contains("\"root\":\"sha256:")
+            }
+            Err(cause) => !matches!(cause, Unavailable::Failed(_)),
+        };
+    let message = format!("no {INDEX_FILE} of a Recount index is there; check the address");
+    Verification::stopped(if is_elsewhere {
+        Failure::mistaken(INDEX_FILE, message)
+    } else {
+        error.into()
+    })
 }
 
 fn replaced() -> ReadError {

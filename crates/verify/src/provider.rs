@@ -7,23 +7,20 @@ use recount_publication::{
     Files, PAGE_ROWS, Publication, Published, Row, Standing, Table, is_within_limits, object_path,
 };
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::receipts::{check_definitions, check_receipts};
 use super::{Claim, Failure, Step, Verification, open_scope};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(bound(serialize = "U: Serialize + PartialEq"))]
-#[cfg_attr(feature = "schema", schemars(bound = "U: Serialize + PartialEq"))]
-pub struct ProviderVerification<U = Url> {
+pub struct ProviderVerification {
     pub verification: Verification,
     /// What the publisher claims, and the provider's history.
     pub published: Option<Standing>,
     /// Its row of the published table.
     pub row: Option<Row>,
     /// What follows from the receipts. Absent if they could not be read, or the edition is unknown.
-    pub dossier: Option<Dossier<U>>,
+    pub dossier: Option<Dossier>,
     /// The rank that the recomputed score has in the published table.
     pub rank: Option<u32>,
 }

@@ -1,7 +1,8 @@
 //! What verification says.
 
+use recount_base::json::{self, Limits};
 use recount_base::text::shorten;
-use recount_base::{Digest, Time};
+use recount_base::{Digest, Time, canonical};
 use recount_method::ProviderId;
 use recount_publication::{ReadError, Unavailable};
 use recount_wording::visible;
@@ -44,7 +45,7 @@ impl Step {
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Verified,
-    /// A file could not be fetched, which says nothing either way.
+    /// A file could not be fetched, or is of another kind, which says nothing either way.
     Unavailable,
     /// A newer Recount made it. That is not forgery.
     Upgrade,
@@ -99,6 +100,9 @@ pub struct Scope {
     /// How many releases' attestations were checked again.
     #[serde(default, skip_serializing_if = "recount_base::is_default")]
     pub attestations: u32,
+    /// The build of the site, if each of its files was served as the publication lists it.
+    #[serde(default, skip_serializing_if = "recount_base::is_default")]
+    pub site: Option<Digest>,
 }
 
 /// All of its text is safe to display.
@@ -133,13 +137,19 @@ impl Failure {
         }
     }
 
+    /// For something that never was what it was taken for, which says nothing against anyone.
+    pub(super) fn mistaken(file: &str, message: impl AsRef<str>) -> Self {
+        Self { verdict: Verdict::Unavailable, ..Self::new(Step::Digests, file, message) }
+    }
+
     pub(super) fn about(self, provider: &ProviderId) -> Self {
         Self { provider: Some(provider.clone()), ..self }
     }
 
     pub(super) fn showing<T: Serialize>(mut self, published: &T, recomputed: &T) -> Self {
-        let [published, recomputed] =
-            [published, recomputed].map(recount_base::canonical::to_value);
+        // Through text, so that the site compiles one writer for each type.
+        let [published, recomputed] = [published, recomputed]
+            .map(|it| json::parse(&canonical::serialize(it), Limits::FILE).unwrap_or_default());
         compare("", &published, &recomputed, &mut self.differences);
         self
     }

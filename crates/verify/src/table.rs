@@ -5,15 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use recount_base::Digest;
 use recount_method::edition::Method;
 use recount_publication::{
-    Changes, Files, Gathered, LEAST_EVENTS, PAGE_ROWS, Predecessor, Publication, ReadError, Row,
-    Summary, Unavailable, object_path, views,
+    Changes, Files, Gathered, LEAST_EVENTS, Listing, PAGE_ROWS, Predecessor, Publication,
+    ReadError, Row, Summary, object_path, views,
 };
 
 use super::{Failure, Step};
 
-/// How far back a file with an ordinary name may lag, as it does behind a cache.
-const MAX_LAG: usize = 48;
-const NAMED_AT_ONCE: usize = 8;
 const NO_ROW: &str = "the table has no row for this provider";
 
 /// Ranks the recomputed `rows`, and compares the published ones with them.
@@ -124,14 +121,15 @@ pub(super) async fn check_objects<F: Files>(
     Ok(())
 }
 
-/// Returns the digest of each view, by path.
+/// Returns the listing, whose views are then known to be right.
 pub(super) async fn check_views<F: Files>(
     publication: &Publication<'_, F>,
     method: &Method,
     rows: &[Row],
     changes: &Changes,
-) -> Result<BTreeMap<String, Digest>, Failure> {
-    let listed = publication.listing().await?.views;
+) -> Result<Listing, Failure> {
+    let listing = publication.listing().await?;
+    let listed = &listing.views;
     let rendered = views::render(&publication.root.about, method, rows, changes);
     let rendered: BTreeMap<_, _> =
         rendered.into_iter().map(|(path, bytes)| (path, Digest::of_bytes(&bytes))).collect();
@@ -140,44 +138,6 @@ pub(super) async fn check_views<F: Files>(
         Some(path) => {
             Err(Failure::new(Step::Rank, path, format!("{path} does not follow from the table")))
         }
-        None => Ok(listed),
+        None => Ok(listing),
     }
-}
-
-/// These are replaced after the root and cached on the way, so an earlier one is only a note.
-pub(super) async fn check_named_files<F: Files>(
-    publication: &Publication<'_, F>,
-    views: &BTreeMap<String, Digest>,
-) -> Result<Vec<String>, ReadError> {
-    let mut lagging = BTreeMap::new();
-    for paths in Vec::from_iter(views.keys().map(String::as_str)).chunks(NAMED_AT_ONCE) {
-        for (&path, found) in paths.iter().zip(publication.files().digests(paths).await) {
-            let found =
-                found.map_err(|cause| ReadError::Unavailable { file: path.to_owned(), cause })?;
-            if found != views[path] {
-                lagging.insert(path, found);
-            }
-        }
-    }
-    let notes = lagging
-        .keys()
-        .map(|path| format!("{path} is still that of an earlier publication"))
-        .collect();
-    let mut earlier: Option<Publication<F>> = None;
-    for _ in 0..MAX_LAG {
-        if lagging.is_empty() {
-            break;
-        }
-        earlier = match earlier.as_ref().unwrap_or(publication).previous().await {
-            Err(ReadError::Unavailable { cause: Unavailable::Missing, .. }) => None,
-            other => other?,
-        };
-        let Some(earlier) = &earlier else { break };
-        let listed = earlier.listing().await?.views;
-        lagging.retain(|path, found| listed.get(*path) != Some(found));
-    }
-    lagging
-        .keys()
-        .next()
-        .map_or(Ok(notes), |&file| Err(ReadError::Altered { file: file.to_owned() }))
 }

@@ -40,13 +40,16 @@ pub fn optional_bytes(content: &JsValue) -> Outcome<Option<Vec<u8>>> {
 
 /// A document given as an object, or as the content of its JSON file.
 pub fn document<T: DeserializeOwned>(value: &JsValue) -> Outcome<T> {
+    Ok(typed::read(&json::parse(json_text(value)?.as_bytes(), Limits::FILE)?)?)
+}
+
+pub fn json_text(value: &JsValue) -> Outcome<String> {
     let written = if value.is_string() || value.is_instance_of::<Uint8Array>() {
         bytes(value)?
     } else {
         bytes(&JSON::stringify(value).map_err(|error| JsError::new(&describe(&error)))?.into())?
     };
-    let text = text::decode(&written)?;
-    Ok(typed::read(&json::parse(text.as_bytes(), Limits::FILE)?)?)
+    Ok(text::decode(&written)?.into_owned())
 }
 
 pub fn option(options: &Option<js_sys::Object>, name: &str) -> Option<JsValue> {

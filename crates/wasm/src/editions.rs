@@ -2,7 +2,7 @@
 
 use js_sys::Object;
 use recount_base::canonical;
-use recount_messages::verify::{EditionFile, ReleasedEdition};
+use recount_messages::verify::ReleasedEdition;
 use recount_method::Rulebook;
 use wasm_bindgen::prelude::*;
 
@@ -11,29 +11,18 @@ use crate::convert::{Outcome, document, option, to_js};
 /// The editions that this verifier knows, newest first.
 #[wasm_bindgen(js_name = releasedEditions, unchecked_return_type = "ReleasedEdition[]")]
 pub fn released_editions() -> Outcome {
-    to_js(&released())
-}
-
-pub fn released() -> Vec<ReleasedEdition> {
     let named = |rulebook: &Rulebook| ReleasedEdition {
         id: rulebook.method().id.clone(),
         fingerprint: rulebook.fingerprint(),
     };
-    Rulebook::released().map(named).collect()
+    to_js(&Vec::from_iter(Rulebook::released().map(named)))
 }
 
 /// A released edition as canonical JSON. The SHA-256 of this text is its fingerprint.
 #[wasm_bindgen(js_name = editionFile)]
 pub fn edition_file(id: &str) -> Outcome<Option<String>> {
-    Ok(released_file(id)?.map(|file| file.text))
-}
-
-pub fn released_file(id: &str) -> Outcome<Option<EditionFile>> {
-    let Some(rulebook) = Rulebook::released().find(|rulebook| rulebook.method().id == id) else {
-        return Ok(None);
-    };
-    let text = String::from_utf8(canonical::serialize(rulebook.edition()))?;
-    Ok(Some(EditionFile { method: rulebook.method().clone(), text }))
+    let rulebook = Rulebook::released().find(|rulebook| rulebook.method().id == id);
+    Ok(rulebook.map(|it| String::from_utf8(canonical::serialize(it.edition()))).transpose()?)
 }
 
 /// The edition in the caller's options, if there is one.

@@ -1,27 +1,19 @@
 //! Verifying a provider, a whole index or a dossier. A verdict is a result; only wrong usage throws.
 
-use futures_util::{StreamExt, stream};
 use js_sys::{Function, Object};
 use recount_dossier::Dossier;
-use recount_log::Trust;
 use recount_messages::verify::{ArtifactVerification, DossierVerification, Progress};
-use recount_method::{ProviderId, Rulebook};
-use recount_publication::Publication;
-use recount_publication::Seal;
+use recount_method::ProviderId;
+use recount_publication::{Publication, Seal};
 use recount_runtime::Artifact;
-use recount_verify::{
-    IndexVerifier, Logged, Verdict, Verification, verify_logged_index, verify_logged_provider,
-};
-use url::Url;
+use recount_verify::{Verdict, verify_logged_index, verify_logged_provider};
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{Outcome, bytes, collected_to_js, document, option, to_js};
 use crate::editions::Supplied;
+use crate::ledgers::{self, Tally};
 use crate::log;
 use crate::source::Location;
-
-/// While one ledger is recomputed, the others' files download.
-const LEDGERS_AT_ONCE: usize = 4;
 
 /// Runs all five steps for one provider, and checks the signed log. Gives null if the index does not list it.
 #[wasm_bindgen(js_name = verifyProvider, unchecked_return_type = "Logged<ProviderVerification> | null")]
@@ -39,8 +31,8 @@ pub async fn verify_provider(
     )
 }
 
-/// Recomputes every provider of the current publication, its table, and its CSV, feed and badges,
-/// and checks every entry of the signed log.
+/// Recomputes every provider of the current publication, its table, and its CSV, feed, badges and
+/// pages, and checks the site's files and every entry of the signed log.
 #[wasm_bindgen(js_name = verifyIndex, unchecked_return_type = "Logged<Verification>")]
 pub async fn verify_index(
     #[wasm_bindgen(unchecked_param_type = "Location")] publication: JsValue,
@@ -48,51 +40,21 @@ pub async fn verify_index(
 ) -> Outcome {
     let (files, supplied) = (Location::new(publication)?, Supplied::from(&options)?);
     let on_progress = option(&options, "onProgress").and_then(|it| it.dyn_into::<Function>().ok());
-    let report = |progress| {
+    let report = |progress: Progress| {
         if let (Some(listener), Ok(progress)) = (&on_progress, to_js(&progress)) {
             // A listener's own fault must not change the verdict.
             listener.call1(&JsValue::NULL, &progress).ok();
         }
     };
-    to_js(&index(&files, &supplied, &log::trust(&options)?, &report).await)
-}
-
-pub async fn index(
-    files: &Location,
-    supplied: &Supplied,
-    trust: &Trust,
-    on_progress: &dyn Fn(Progress),
-) -> Logged<Verification> {
-    let supplied = supplied.rulebooks();
+    let (supplied, trust) = (supplied.rulebooks(), log::trust(&options)?);
     let recompute = async |current: &Publication<'_, Location>, seals: &[Seal]| {
-        whole(current, seals, &supplied, on_progress).await
+        let tally = Tally::start(current.root.providers(), &report);
+        ledgers::whole(current, seals, &supplied, async |verifier| {
+            ledgers::check(verifier, 0..verifier.ledgers(), &|done| tally.add(done)).await
+        })
+        .await
     };
-    verify_logged_index(files, trust, (false, &|| false), recompute).await
-}
-
-async fn whole(
-    publication: &Publication<'_, Location>,
-    seals: &[Seal],
-    supplied: &[&Rulebook],
-    on_progress: &dyn Fn(Progress),
-) -> Verification {
-    let total = publication.root.providers();
-    let report = |done| on_progress(Progress { done, total });
-    let verifier = match IndexVerifier::start(publication, None, seals, supplied).await {
-        Ok(verifier) => verifier,
-        Err(stopped) => return *stopped,
-    };
-    let mut pending = stream::iter(0..verifier.ledgers())
-        .map(|position| verifier.ledger(position))
-        .buffered(LEDGERS_AT_ONCE);
-    let (mut ledgers, mut done) = (Vec::new(), 0);
-    report(done);
-    while let Some(ledger) = pending.next().await {
-        done += ledger.providers() as u32;
-        ledgers.push(ledger);
-        report(done);
-    }
-    verifier.finish(ledgers, true).await
+    to_js(&verify_logged_index(&files, &trust, (false, &|| false), recompute).await)
 }
 
 /// Runs the first four steps on a dossier file. `name` stands for the file in failures.
@@ -105,7 +67,7 @@ pub fn verify_dossier(
     collected_to_js(&dossier(name, &bytes(&content)?, &Supplied::from(&options)?))
 }
 
-pub fn dossier(name: &str, content: &[u8], supplied: &Supplied) -> DossierVerification<Url> {
+pub fn dossier(name: &str, content: &[u8], supplied: &Supplied) -> DossierVerification {
     let (verification, dossier) =
         recount_verify::verify_dossier(name, content, &supplied.rulebooks());
     DossierVerification { verification, dossier }
@@ -120,7 +82,15 @@ pub fn verify_artifact(
 }
 
 pub fn artifact(content: &[u8]) -> ArtifactVerification {
-    match Artifact::verify(content) {
+    if !Artifact::is_resembled_by(content) {
+        let summary = "This is not an artifact of `recount test`.".to_owned();
+        return ArtifactVerification {
+            verdict: Verdict::Unavailable,
+            summary,
+            results: Vec::new(),
+        };
+    }
+    match Artifact::verify_file(content) {
         Ok((Artifact { origin, runs, .. }, _)) => ArtifactVerification {
             verdict: Verdict::Verified,
             summary: format!("{}, by {}, {}", origin.subject, origin.by, origin.at.date()),

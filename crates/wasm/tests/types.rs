@@ -16,7 +16,6 @@ use recount_verify::ProviderVerification;
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
-use url::Url;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/types/documents.d.ts");
 
@@ -36,7 +35,7 @@ fn definitions() -> Map<String, Value> {
     results.subschema_for::<Worksheet>();
     results.subschema_for::<ConfigAudit>();
     results.subschema_for::<LogReport>();
-    results.subschema_for::<DossierVerification<Url>>();
+    results.subschema_for::<DossierVerification>();
     results.subschema_for::<ArtifactVerification>();
     results.subschema_for::<Progress>();
     results.subschema_for::<ReleasedEdition>();

@@ -14,6 +14,18 @@ impl Title for Label {
     }
 }
 
+impl Explain for Label {
+    fn explain(self) -> &'static str {
+        match self {
+            Self::Review => "A person should look at this. It is a lead, and no verdict.",
+            Self::Observed => {
+                "A fact that the collector saw. Whether it matters depends on your use."
+            }
+            Self::Unknown => "Something could not be read or settled.",
+        }
+    }
+}
+
 impl Title for FindingKind {
     fn title(self) -> &'static str {
         match self {

@@ -12,7 +12,8 @@ mod reasons;
 mod runtime;
 mod terms;
 
-use recount_method::score::{Support, decimal};
+use recount_base::Digest;
+use recount_method::score::{Support, Total, decimal};
 
 pub use self::escape::{is_invisible, markdown, markup, visible};
 pub use self::gate::objection;
@@ -40,6 +41,38 @@ pub fn percent(thousandths: u32) -> String {
 pub fn resting_on(support: Support) -> String {
     let [observed, stated] = [support.observed, support.stated].map(decimal);
     format!("{observed} observed, {stated} only stated by the provider")
+}
+
+/// What is known of a site whose files are as listed, to a verifier that has `own` for its site.
+pub fn describe_site(served: Digest, own: Option<Digest>) -> String {
+    let build = match own {
+        Some(own) if own == served => "It is the same build as this verifier's.",
+        Some(_) => "It is another build than this verifier's, so what its code does is unchecked.",
+        None => "What its code does is unchecked.",
+    };
+    format!("Its files are those that the publication lists. {build}")
+}
+
+/// How points became a score, such as `86 of 91 points. 100 × 86 ÷ 91 = 94.5, which rounds to 95`.
+pub fn arithmetic(total: Total, score: u32) -> String {
+    let Total { applicable, weight, .. } = total;
+    let (earned, counted) = (decimal(total.earned), decimal(total.counted));
+    let scaled = match weight == applicable {
+        true => String::new(),
+        false => format!(
+            ", which count as {counted} of {weight} once each budget is scaled to its weight"
+        ),
+    };
+    let exact = total.unrounded() / 10 * 10;
+    let rounded = if exact == score.saturating_mul(1000) {
+        String::new()
+    } else {
+        format!(", which rounds to {score}")
+    };
+    format!(
+        "{earned} of {applicable} points{scaled}. 100 × {counted} ÷ {weight} = {}{rounded}",
+        decimal(exact)
+    )
 }
 
 #[cfg(test)]

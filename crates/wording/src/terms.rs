@@ -57,9 +57,7 @@ impl Explain for Unranked {
 impl Explain for RequiredStep {
     fn explain(self) -> &'static str {
         match self {
-            Self::IdentityResolved => {
-                "the subject exists: an MCP server answers there, or the release is listed"
-            }
+            Self::IdentityResolved => "an MCP server answers there, or the release is listed",
             Self::RemoteTransport => "the endpoint is HTTPS on a public origin",
             Self::ArtifactIntegrity => {
                 "the registry lists a digest for each of the release's files"

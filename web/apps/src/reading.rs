@@ -1,5 +1,3 @@
-//! What every visit starts with: the site without the pages that work on a visitor's own input.
+//! The first and smallest program: the rankings and the changes.
 
-fn main() {
-    recount_web::start_reading();
-}
+recount_web::program!(recount_web::reading);

@@ -19,7 +19,20 @@ pub fn page(visit: Visit) -> AnyView {
         let fetch =
             move || async move { fetch(visit, older).await.map_err(|error| error.to_string()) };
         load(Some(visit), "Loading the changes…", fetch, move |(changes, pages)| {
-            join([filtered(visit, changes.clone()), pager(visit, older.min(*pages), *pages)])
+            let pages_before = *pages;
+            let unusable = move |key: &str, value: &str| {
+                let is_usable = match key {
+                    "cause" => cause_named(value).is_some(),
+                    "older" => value.parse().is_ok_and(|page: usize| page <= pages_before),
+                    _ => false,
+                };
+                unless(is_usable, value)
+            };
+            join([
+                left_out_of_address(visit.router, unusable),
+                filtered(visit, changes.clone()),
+                pager(visit, older.min(*pages), *pages),
+            ])
         })
     };
     join([
@@ -58,6 +71,10 @@ fn key(cause: Cause) -> String {
     recount_base::canonical::to_value(&cause).as_str().unwrap_or_default().to_owned()
 }
 
+fn cause_named(key: &str) -> Option<Cause> {
+    recount_base::typed::read(&key.into()).ok()
+}
+
 fn filtered(visit: Visit, Changes { events, mass, editions, .. }: Changes) -> AnyView {
     if events.is_empty() && mass.is_empty() && editions.is_empty() {
         return view! { <div class="empty">{say("Nothing has changed since each provider was first listed.")}</div> }.into_any();
@@ -67,15 +84,17 @@ fn filtered(visit: Visit, Changes { events, mass, editions, .. }: Changes) -> An
         .flat_map(|event| &event.point.causes)
         .chain(mass.iter().flat_map(|many| &many.causes))
         .chain(editions.first().map(|_| &Cause::EditionChanged))
+        .copied()
+        .chain(cause_named(&visit.router.parameter("cause").read_untracked()))
         .collect();
     let mut choices = options(&[("", "Any cause")]);
-    choices.extend(causes.into_iter().map(|&cause| (key(cause), capital(cause.explain()))));
+    choices.extend(causes.into_iter().map(|cause| (key(cause), capital(cause.explain()))));
     let chosen = visit.router.parameter("cause");
     let days = move || {
-        let chosen = chosen.get();
-        let is_chosen = |cause: &Cause| chosen.is_empty() || key(*cause) == chosen;
+        let chosen = cause_named(&chosen.read());
+        let is_chosen = |cause: &Cause| chosen.is_none_or(|it| it == *cause);
         let events =
-            events.iter().filter(|own| chosen.is_empty() || own.point.causes.iter().any(is_chosen));
+            events.iter().filter(|own| chosen.is_none() || own.point.causes.iter().any(is_chosen));
         let editions = editions.iter().filter(|_| is_chosen(&Cause::EditionChanged));
         let mut by_day = BTreeMap::<_, Vec<_>>::new();
         let editions = editions.map(|own| (own.at, edition(own)));

@@ -1,15 +1,19 @@
 //! Two to four providers, control by control.
 
+use std::collections::BTreeSet;
+
 use futures::future::try_join_all;
 use leptos::prelude::*;
+use recount_dossier::Dossier;
+use recount_dossier::findings::CatchAllStatus;
 use recount_method::ProviderId;
 use recount_method::edition::Control;
 use recount_method::score::decimal;
 
-use super::provider::{self, Verified};
+use super::provider;
 use crate::shell::Visit;
 use crate::ui::*;
-use crate::worker::Dossier;
+use crate::verifying::{Verified, verify};
 
 const MOST: usize = 4;
 
@@ -46,12 +50,16 @@ pub fn page(visit: Visit) -> AnyView {
     };
     let fetch = move || {
         try_join_all(ids.get().into_iter().map(|id| {
-            let pending = provider::verify(visit, &id);
+            let pending = verify(visit, &id);
             async move { Ok::<_, String>((id, pending.await?)) }
         }))
     };
     view! {
         {page_head("Compare", "Two to four providers, check by check. Each is verified in your browser first.")}
+        {left_out_of_address(router, move |key, value| match key {
+            "ids" => those_not(value, |id| ids.read().iter().any(|own| own.as_str() == id)),
+            _ => unless(false, value),
+        })}
         {add}
         {remove}
         {load(Some(visit), "Verifying…", fetch, move |found| comparison(visit, found))}
@@ -96,18 +104,20 @@ fn comparison(visit: Visit, found: &Found) -> AnyView {
             "{rank} in {}",
             site.cohort_name(dossier.collection.entry.cohort).to_lowercase()
         )),
-        None => join([text("Unranked"), unranked_reasons(&dossier.assessment.unranked)]),
+        None => join([text("Unranked"), unranked_dossier(&site.method, dossier)]),
     });
     let mut results = vec![
         each("Score", &|d| {
             join([
-                out_of(d.assessment.score, &format!("ceiling {}", d.assessment.ceiling)),
+                out_of(d.assessment.score, "of 100"),
                 score_bar(d.assessment.score, d.assessment.ceiling),
             ])
         }),
+        each("Ceiling", &|d| text(&d.assessment.ceiling.to_string())),
         row("Rank", false, ranks.collect()),
         each("Evidence confidence", &|d| confidence_mark(d.assessment.confidence)),
         each("Runtime assurance", &|d| text(&recount_wording::assurance(&d.assessment))),
+        each("Findings", &findings),
         each("Observed", &|d| text(&points(d.assessment.support().observed))),
         each("Only stated by the provider", &|d| text(&points(d.assessment.support().stated))),
         each("Operator-asserted", &|d| text(&points(d.assessment.asserted))),
@@ -157,10 +167,21 @@ fn comparison(visit: Visit, found: &Found) -> AnyView {
     .into_any()
 }
 
+fn findings(dossier: &Dossier) -> AnyView {
+    let kinds: BTreeSet<_> = dossier.findings.iter().map(|finding| finding.kind).collect();
+    let tools = (dossier.catch_all == CatchAllStatus::Unknown)
+        .then(|| aside("No complete tool list was seen."));
+    let summary = match dossier.findings.len() {
+        0 => "None in what could be read".to_owned(),
+        found => count(found, "finding"),
+    };
+    block("flags", vec![say(&summary), join(kinds.into_iter().map(finding_tag)), tools.into_any()])
+}
+
 fn row(label: &str, differs: bool, cells: Vec<AnyView>) -> AnyView {
     view! {
         <tr class:differs=differs>
-            <th scope="row">{text(label)}" "{differs.then(|| tag("", "Differs"))}</th>
+            <th scope="row">{glossed(label)}" "{differs.then(|| explained_tag("", "Differs", "These providers have different results for this check."))}</th>
             {cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
         </tr>
     }
@@ -190,7 +211,7 @@ fn control(control: &Control, dossiers: &[&Dossier]) -> AnyView {
     let group = |rows| {
         view! {
             <tbody>
-                <tr class="group"><th scope="rowgroup" colspan=dossiers.len() + 1>{text(&control.title)}" "<small>{text(&note)}</small></th></tr>
+                <tr class="group"><th scope="rowgroup" colspan=dossiers.len() + 1>{control_link(&control.id, &control.title)}" "<small>{text(&note)}</small></th></tr>
                 {rows}
             </tbody>
         }

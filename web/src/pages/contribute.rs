@@ -26,6 +26,7 @@ pub fn page(Visit { site, router, .. }: Visit) -> AnyView {
     let list = |items: &[&str]| bullets(items.iter().map(|item| text(item)).collect());
     join([
         page_head("Suggest a provider, or dispute a result", "This index's operator decides what it lists, and reviews each correction."),
+        left_out_of_address(router, |key, value| unless(key == "provider" && value.parse::<ProviderId>().is_ok(), value)),
         section("contact", "Where to write", "", contact),
         section("suggest", "Suggest a provider", "", join([
             say("Send what the collector needs to find it:"),

@@ -16,10 +16,10 @@ use leptos::prelude::*;
 use recount_publication::{ReadError, Unavailable};
 
 pub use self::method::href as method_href;
-use crate::browser;
 use crate::route::Router;
 use crate::shell::Visit;
 use crate::ui::*;
+use crate::{browser, handover};
 
 pub const NAVIGATION: [(&str, &str); 9] = [
     ("", "Rankings"),
@@ -33,55 +33,73 @@ pub const NAVIGATION: [(&str, &str); 9] = [
     ("method", "Methodology"),
 ];
 
-/// A page that works on the visitor's own input. Only the workbench holds its code.
+/// A page that the first program lacks. `public/boot.js` lists the same ones.
 #[derive(Clone, Copy)]
-pub enum Tool {
+pub enum Page<'a> {
+    Provider(Visit, &'a str),
+    Compare(Visit),
+    WhatIf(Visit),
+    Method(Visit, &'a str),
+    Verify(Router, Option<Visit>),
+    Inspect(Visit),
     Audit(Option<Visit>),
     Review(Router, Option<Visit>),
-    WhatIf(Visit),
-    Inspect(Visit),
 }
 
-impl Tool {
-    pub fn visit(self) -> Option<Visit> {
+impl Page<'_> {
+    pub(crate) fn visit(self) -> Option<Visit> {
         match self {
-            Self::Audit(visit) | Self::Review(_, visit) => visit,
-            Self::WhatIf(visit) | Self::Inspect(visit) => Some(visit),
+            Self::Audit(visit) | Self::Review(_, visit) | Self::Verify(_, visit) => visit,
+            Self::Provider(visit, _)
+            | Self::Method(visit, _)
+            | Self::Compare(visit)
+            | Self::WhatIf(visit)
+            | Self::Inspect(visit) => Some(visit),
         }
     }
 }
 
-pub type ShowTool = fn(Tool) -> AnyView;
+pub type Show = fn(Page) -> AnyView;
 
-pub fn workbench(tool: Tool) -> AnyView {
-    match tool {
-        Tool::Audit(_) => audit::page(),
-        Tool::Review(router, visit) => review::page(router, visit),
-        Tool::WhatIf(visit) => what_if::page(visit),
-        Tool::Inspect(visit) => inspect::page(visit),
+pub fn reading(page: Page) -> AnyView {
+    handover::page(page)
+}
+
+pub fn checking(page: Page) -> AnyView {
+    match page {
+        Page::Provider(visit, id) => provider::page(visit, id),
+        Page::Compare(visit) => compare::page(visit),
+        Page::WhatIf(visit) => what_if::page(visit),
+        Page::Method(visit, edition) => method::page(visit, edition),
+        Page::Verify(router, visit) => verify::page(router, visit),
+        other => reading(other),
     }
 }
 
-pub fn page(
-    path: &str,
-    router: Router,
-    visit: &Result<Visit, ReadError>,
-    tool: ShowTool,
-) -> AnyView {
+pub fn workbench(page: Page) -> AnyView {
+    match page {
+        Page::Inspect(visit) => inspect::page(visit),
+        Page::Audit(_) => audit::page(),
+        Page::Review(router, visit) => review::page(router, visit),
+        other => checking(other),
+    }
+}
+
+pub fn page(path: &str, router: Router, visit: &Result<Visit, ReadError>, show: Show) -> AnyView {
     let (name, item) = path.split_once('/').unwrap_or((path, ""));
     match (name, item, visit.as_ref().copied()) {
         // Verifying is most wanted when the publication is broken.
-        ("verify", "", visit) => verify::page(router, visit.ok()),
-        ("audit", "", visit) => tool(Tool::Audit(visit.ok())),
-        ("review", "", visit) => tool(Tool::Review(router, visit.ok())),
+        ("verify", "", visit) => show(Page::Verify(router, visit.ok())),
+        ("audit", "", visit) => show(Page::Audit(visit.ok())),
+        ("review", "", visit) => show(Page::Review(router, visit.ok())),
         (_, _, Err(error)) => unreadable(error),
         ("", "", Ok(visit)) => rankings::page(visit),
-        ("provider", id, Ok(visit)) => provider::page(visit, id),
+        ("provider", id, Ok(visit)) => show(Page::Provider(visit, id)),
         ("changes", "", Ok(visit)) => changes::page(visit),
-        ("compare", "", Ok(visit)) => compare::page(visit),
-        ("what-if", "", Ok(visit)) => tool(Tool::WhatIf(visit)),
-        ("inspect", "", Ok(visit)) => tool(Tool::Inspect(visit)),
-        ("method", edition, Ok(visit)) => method::page(visit, edition),
+        ("compare", "", Ok(visit)) => show(Page::Compare(visit)),
+        ("what-if", "", Ok(visit)) => show(Page::WhatIf(visit)),
+        ("inspect", "", Ok(visit)) => show(Page::Inspect(visit)),
+        ("method", edition, Ok(visit)) => show(Page::Method(visit, edition)),
         ("contribute", "", Ok(visit)) => contribute::page(visit),
         _ => not_found("No such page", "Nothing on this site has that address."),
     }

@@ -115,7 +115,7 @@ pub fn score_over_time(history: &[HistoryPoint], now: recount_base::Time) -> Any
     const BASE: i64 = 172;
     let Some(first) = history.first() else { return ().into_any() };
     let span = now.seconds_since(first.at).max(1);
-    let x = |at: recount_base::Time| share(span * 8 + at.seconds_since(first.at) * 89, span * 100);
+    let x = |at: recount_base::Time| share(span * 8 + at.seconds_since(first.at) * 84, span * 100);
     let y = |score: u32| BASE - i64::from(score.min(100)) * 3 / 2;
 
     let mut shapes = Vec::new();
@@ -138,13 +138,15 @@ pub fn score_over_time(history: &[HistoryPoint], now: recount_base::Time) -> Any
         shapes.push(
             view! { <circle class=class cx=x(point.at) cy=y(point.score) r="4" /> }.into_any(),
         );
-        let has_room = |next: &HistoryPoint| next.at.seconds_since(point.at) * 16 > span;
+        let has_room = |next: &HistoryPoint| next.at.seconds_since(point.at) * 8 > span;
         if history.get(index + 1).is_none_or(has_room) {
-            shapes.push(label(x(point.at), y(point.score) - 10, "middle", point.score.to_string()));
+            // To the right of the point, as the line may come down to it from above.
+            let (left, top) = (x(point.at), y(point.score) - 8);
+            shapes.push(view! { <text x=left y=top dx="6">{point.score}</text> }.into_any());
         }
     }
     shapes.push(label(share(8, 100), BASE + 20, "start", first.at.date()));
-    shapes.push(label(share(1, 1), BASE + 20, "end", now.date()));
+    shapes.push(label(x(now), BASE + 20, "end", now.date()));
     view! {
         <svg class="chart" height=BASE + 26 role="img" aria-label="The score over time. Each change is listed below.">
             {shapes}

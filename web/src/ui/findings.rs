@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use recount_definitions::Change;
-use recount_dossier::findings::{Finding, Label};
+use recount_dossier::findings::{Finding, FindingKind, Label};
 use recount_method::edition::Method;
 use recount_method::score::decimal;
 use recount_publication::HistoryPoint;
@@ -18,8 +18,12 @@ pub fn left_out(total: usize, remedy: &str) -> AnyView {
     (total > MAX_SHOWN).then(note).into_any()
 }
 
-pub fn label_tone(label: Label) -> &'static str {
+fn label_tone(label: Label) -> &'static str {
     if label == Label::Review { "caution" } else { "" }
+}
+
+pub fn finding_tag(kind: FindingKind) -> AnyView {
+    explained_tag(label_tone(kind.label()), kind.title(), kind.explain())
 }
 
 pub fn finding_list(findings: &[Finding]) -> AnyView {
@@ -28,7 +32,7 @@ pub fn finding_list(findings: &[Finding]) -> AnyView {
             finding.list.map_or("Tool".to_owned(), |list| format!("In {}", list.result_key()));
         view! {
             <li>
-                <p>{tag(label_tone(finding.label), finding.label.title())}" "<strong>{finding.kind.title()}</strong></p>
+                <p>{explained_tag(label_tone(finding.label), finding.label.title(), finding.label.explain())}" "<strong>{finding.kind.title()}</strong></p>
                 {aside(finding.kind.explain())}
                 {facts(vec![
                     (&list, finding.tool.as_deref().map(code)),
@@ -61,12 +65,6 @@ pub fn definition_changes(changes: &[Change]) -> AnyView {
     join([table(&["Change", "Where", "Before", "After"], rows), rest])
 }
 
-/// With its control's title, for where a check stands alone.
-pub fn check_title(method: &Method, id: &str) -> String {
-    let found = method.all_checks().find(|(_, check)| check.id.as_str() == id);
-    found.map_or(id.to_owned(), |(control, check)| format!("{} › {}", control.title, check.title))
-}
-
 /// Why a point of a history differs from the one before, check by check.
 pub fn movement(method: &Method, point: &HistoryPoint) -> AnyView {
     let causes: Vec<_> = point.causes.iter().map(|cause| cause.explain()).collect();
@@ -75,7 +73,7 @@ pub fn movement(method: &Method, point: &HistoryPoint) -> AnyView {
     let row = |change: &recount_dossier::movement::CheckChange| {
         let size = decimal(change.earned.unsigned_abs().try_into().unwrap_or(u32::MAX));
         vec![
-            text(&check_title(method, change.check.as_str())),
+            check_link(method, change.check.as_str()),
             state_mark(change.from),
             state_mark(change.to),
             text(&if change.earned == 0 { size } else { signed(change.earned, size) }),
@@ -84,7 +82,16 @@ pub fn movement(method: &Method, point: &HistoryPoint) -> AnyView {
     };
     let checks = (!point.checks.is_empty()).then(|| {
         let rows = point.checks.iter().map(row).collect();
-        let summary = format!("{} changed", count(point.checks.len(), "check"));
+        let is_baseline =
+            |id: &str| method.all_checks().any(|(of, it)| it.id.as_str() == id && !of.advanced);
+        let baseline = point.checks.iter().filter(|it| is_baseline(it.check.as_str()));
+        let sum = baseline.fold(0, |sum: i64, it| sum.saturating_add(it.earned));
+        let size = points(sum.unsigned_abs().try_into().unwrap_or(u32::MAX));
+        let summary = format!(
+            "{} changed, by {} in all before scaling",
+            count(point.checks.len(), "check"),
+            if sum == 0 { size } else { signed(sum, size) }
+        );
         disclosure(text(&summary), table(&["Check", "From", "To", "Points", "Cause"], rows))
     });
     let named = |what: &str, names: &[String]| {
@@ -93,5 +100,5 @@ pub fn movement(method: &Method, point: &HistoryPoint) -> AnyView {
     let risky =
         point.release.iter().map(|it| format!("{} {}", lowered(it.kind.title()), it.subject));
     let risky: Vec<_> = risky.map(|it| it.trim_end().to_owned()).collect();
-    view! { {say(&why)}{named("Risky release", &risky)}{named("Advisories", &point.advisories)}{named("Changed", &point.entries)}{(!point.unranked.is_empty()).then(|| unranked_reasons(&point.unranked))}{checks} }.into_any()
+    view! { {say(&why)}{named("Risky release", &risky)}{named("Advisories", &point.advisories)}{named("Changed", &point.entries)}{(!point.unranked.is_empty()).then(|| unranked_reasons(method, &point.unranked, Lacking::default()))}{checks} }.into_any()
 }

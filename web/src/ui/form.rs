@@ -1,5 +1,6 @@
 //! Forms, and the small parts that they are made of.
 
+use leptos::html::P;
 use leptos::prelude::*;
 use recount_base::{Time, canonical};
 use recount_wording::visible;
@@ -7,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{select, sentence, text};
+use crate::browser;
 
 /// The name that a value has in JSON. That of `None` is empty.
 pub fn name_of(value: &impl Serialize) -> String {
@@ -31,7 +33,7 @@ pub fn live(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
     (Box::new(draw) as Box<dyn Fn() -> AnyView + Send>).into_any()
 }
 
-/// Why the last action did not work. It stands beside what was pressed.
+/// Why the last action did not work. It stands beside what was pressed, and is brought into view.
 pub type Problem = RwSignal<String>;
 
 pub fn problem_line(problem: Problem) -> AnyView {
@@ -39,7 +41,13 @@ pub fn problem_line(problem: Problem) -> AnyView {
         "" => ().into_any(),
         message => text(&sentence(message)),
     });
-    view! { <p class="problem" role="alert">{shown}</p> }.into_any()
+    let line = NodeRef::<P>::new();
+    Effect::new(move || {
+        if let Some(line) = line.get().filter(|_| !problem.read().is_empty()) {
+            request_animation_frame(move || browser::reveal(&line));
+        }
+    });
+    view! { <p class="problem" role="alert" node_ref=line>{shown}</p> }.into_any()
 }
 
 /// A field that is typed into.
@@ -65,7 +73,7 @@ impl Line {
     }
 
     pub fn text(self) -> String {
-        self.value.read_untracked().trim().to_owned()
+        self.value.read().trim().to_owned()
     }
 
     /// Nothing if it is empty.
@@ -120,7 +128,7 @@ impl<T: Copy + Serialize> Choice<T> {
     }
 
     pub fn get(self) -> T {
-        chosen(self.all, &self.name.read_untracked()).unwrap_or(self.initial)
+        chosen(self.all, &self.name.read()).unwrap_or(self.initial)
     }
 
     pub fn view(self) -> AnyView {

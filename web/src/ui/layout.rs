@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::text;
+use super::{glossed, text};
 
 /// Also names the browser's tab.
 pub fn page_head(title: &str, lede: &str) -> AnyView {
@@ -49,7 +49,7 @@ pub fn bullets(items: Vec<AnyView>) -> AnyView {
 /// Labelled values. Those that are absent are left out.
 pub fn facts(facts: Vec<(&str, Option<AnyView>)>) -> AnyView {
     let fact = |(label, value): (&str, Option<AnyView>)| {
-        value.map(|value| view! { <dt>{text(label)}</dt><dd>{value}</dd> })
+        value.map(|value| view! { <dt>{glossed(label)}</dt><dd>{value}</dd> })
     };
     view! { <dl class="facts">{facts.into_iter().filter_map(fact).collect_view()}</dl> }.into_any()
 }

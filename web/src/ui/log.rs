@@ -1,15 +1,12 @@
 //! What the signed log showed, and the visitor's say in whom to trust.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use recount_log::{LogReport, LogStatus};
-use recount_messages::calls::IsVerifierKey;
 use recount_method::State;
 use recount_verify::Verification;
 
 use super::*;
 use crate::trust::Trust;
-use crate::worker::ask;
 use crate::{browser, storage};
 
 /// As [`verdict`], but a log that did not hold takes the place of "verified".
@@ -86,22 +83,16 @@ pub fn trust_controls(address: Signal<String>, changed: Callback<()>) -> AnyView
         changed.try_run(());
     };
     let key = Line::new("Verifier key", "index.example+1a2b3c4d+AY…");
-    let pin = move |problem: Problem| {
-        let (key, trust) = (key.text(), opened());
-        spawn_local(async move {
-            match ask(IsVerifierKey { key: key.clone() }).run().await {
-                Ok(true) => {
-                    storage::set(&trust.pinned, &key);
-                    done();
-                }
-                other => {
-                    let shape = "A verifier key is NAME+ID+KEY, as the operator announces it";
-                    problem.try_set(other.err().unwrap_or(shape.to_owned()));
-                }
-            }
-        });
+    let pin = move |_: Problem| {
+        let key = key.text();
+        if !recount_log::is_verifier_key(&key) {
+            return Err("A verifier key is NAME+ID+KEY, as the operator announces it".to_owned());
+        }
+        storage::set(&opened().pinned, &key);
+        done();
         Ok(())
     };
+    let is_asking = RwSignal::new(false);
     let kept = live(move || {
         edited.track();
         let Trust { pinned, seen } = Trust::of(&address.get());
@@ -110,24 +101,32 @@ pub fn trust_controls(address: Signal<String>, changed: Callback<()>) -> AnyView
         let removing = |label, name: String| {
             button(label, move || {
                 storage::remove(&name);
+                is_asking.set(false);
                 done();
             })
         };
         let mut buttons = Vec::from_iter(key.as_ref().map(|_| removing("Unpin the key", pinned)));
+        let mut question = None;
         if let Some(checkpoint) = checkpoint {
             let save = move || browser::download("seen.json", "application/json", &checkpoint);
             buttons.push(button("Download the checkpoint", save));
-            buttons.push(removing("Forget what was seen", seen));
+            buttons.push(button("Forget what was seen", move || is_asking.set(true)));
+            question = is_asking.get().then(|| {
+                let loss = "It is your only proof of what this index signed before. If the index was rolled back or rewritten, this browser will then accept that. Download it first.";
+                let choices = vec![primary_button("Keep it", move || is_asking.set(false)), removing("Forget it for good", seen)];
+                callout("caution", "Forget the checkpoint?", join([say(loss), actions(choices)]))
+            });
         }
         let warning = "This browser keeps nothing for this site, so a reload forgets the key and the checkpoint.";
         join([
             facts(vec![("Pinned key", key.as_deref().map(code))]),
             is_at_risk.then(|| aside(warning)).into_any(),
             actions(buttons),
+            view! { <div role="alert">{question}</div> }.into_any(),
         ])
     });
     let advice = "Without a pinned key, the first one seen is trusted. Get it from somewhere other than \
-        the index. The checkpoint is the operator's signed word: download it before you forget it.";
+        the index. The checkpoint is the operator's signed word.";
     disclosure(
         text("Pin a key, or forget what was seen"),
         join([aside(advice), form(vec![key.view()], "Pin the key", Box::new(pin)), kept]),

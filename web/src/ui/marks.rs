@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
+use recount_dossier::RequiredStep;
 use recount_method::State;
+use recount_method::edition::Method;
 use recount_method::score::{CheckResult, Confidence, Unranked, decimal};
 use recount_wording::{Explain, Title};
 
-use super::{capital, sentence, text};
+use super::{capital, control_links, glossed, join, sentence, text};
 
 /// The shape alone. The style sheet draws it.
 pub fn state_icon(state: State) -> AnyView {
@@ -52,18 +54,55 @@ pub fn is_adverse(reason: &Unranked) -> bool {
     matches!(reason, Unranked::ActiveCompromise | Unranked::AffectedRelease)
 }
 
-pub fn unranked_reasons(reasons: &BTreeSet<Unranked>) -> AnyView {
-    let reason = |reason: &Unranked| {
-        let state = if is_adverse(reason) { State::Failed } else { State::Unknown };
-        view! { <li>{marked(state, &sentence(reason.explain()))}</li> }
+/// The very steps and controls that are missing, as far as they are known.
+#[derive(Clone, Copy, Default)]
+pub struct Lacking<'a> {
+    pub steps: &'a [RequiredStep],
+    pub controls: &'a [String],
+}
+
+pub fn unranked_reasons(
+    method: &Method,
+    reasons: &BTreeSet<Unranked>,
+    lacking: Lacking,
+) -> AnyView {
+    let line = |state: State, words: AnyView| {
+        view! { <li><span class=format!("state {}", state.as_str())>{state_icon(state)}<span>{words}</span></span></li> }.into_any()
     };
-    let reasons = reasons.iter().map(reason).collect_view();
-    view! { <ul class="reasons">{reasons}</ul> }.into_any()
+    let unknown = |words| line(State::Unknown, words);
+    let lines = reasons.iter().map(|reason| match reason {
+        Unranked::AssessmentIncomplete if !lacking.steps.is_empty() => {
+            let step = |step: &RequiredStep| format!("It was not shown that {}.", step.explain());
+            join(lacking.steps.iter().map(|it| unknown(text(&step(it)))))
+        }
+        Unranked::MissingRequiredEvidence if !lacking.controls.is_empty() => unknown(join([
+            text("A rank requires evidence of "),
+            control_links(method, lacking.controls),
+            text("."),
+        ])),
+        Unranked::BelowEvidenceFloor => unknown(text(&format!(
+            "{}: under {} points.",
+            capital(reason.explain()),
+            method.thresholds.evidence_floor_points
+        ))),
+        _ => {
+            let state = if is_adverse(reason) { State::Failed } else { State::Unknown };
+            line(state, text(&sentence(reason.explain())))
+        }
+    });
+    view! { <ul class="reasons">{join(lines)}</ul> }.into_any()
+}
+
+/// Why a provider that was verified has no rank.
+pub fn unranked_dossier(method: &Method, dossier: &recount_dossier::Dossier) -> AnyView {
+    let controls = &method.missing_controls(dossier.collection.entry.cohort, &dossier.assessment);
+    let steps = &Vec::from_iter(dossier.incomplete_steps());
+    unranked_reasons(method, &dossier.assessment.unranked, Lacking { steps, controls })
 }
 
 /// A headline number with its label, and what to know about it.
 pub fn figure(label: &'static str, value: AnyView, note: AnyView) -> AnyView {
-    view! { <div class="figure"><dt>{label}</dt><dd class="value">{value}</dd><dd class="note">{note}</dd></div> }
+    view! { <div class="figure"><dt>{glossed(label)}</dt><dd class="value">{value}</dd><dd class="note">{note}</dd></div> }
         .into_any()
 }
 

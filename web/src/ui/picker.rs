@@ -1,11 +1,15 @@
 //! Choosing a provider by typing part of its name.
 
+use leptos::html::Div;
 use leptos::prelude::*;
-use recount_method::{Cohort, ProviderId};
+use recount_method::ProviderId;
 use recount_publication::Row;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
 
 use super::*;
 use crate::shell::Visit;
+use crate::site::searchable;
 
 const MAX_SUGGESTIONS: usize = 8;
 
@@ -18,28 +22,45 @@ pub fn provider_picker(
 }
 
 fn picker(visit: Visit, label: &'static str, choose: Callback<&'static Row>) -> AnyView {
-    let query = RwSignal::new(String::new());
+    let (query, frame) = (RwSignal::new(String::new()), NodeRef::<Div>::new());
     let find = move || {
-        let query = query.get().trim().to_lowercase();
+        let query = searchable(query.read().trim());
         async move {
-            let mut found = Vec::new();
-            for cohort in Cohort::ALL.into_iter().filter(|_| !query.is_empty()) {
-                let rows = visit.site.all_rows(cohort).await.map_err(|error| error.to_string())?;
-                found.extend(
-                    rows.into_iter().filter(|listed| listed.matches(&query)).map(|l| &l.row),
-                );
+            if query.is_empty() {
+                return Ok(None);
             }
-            // Otherwise a short name could never rise above the longer ones that contain it.
-            found.sort_by_key(|row| {
-                (row.id.as_str() != query, !row.name.eq_ignore_ascii_case(&query))
-            });
-            found.truncate(MAX_SUGGESTIONS);
-            Ok((!query.is_empty()).then_some(found))
+            let found = visit.site.search(&query).await.map_err(|error| error.to_string())?;
+            Ok(Some(found.into_iter().take(MAX_SUGGESTIONS).map(|listed| &listed.row).collect()))
+        }
+    };
+    let inside = move |selector: &str| {
+        frame.get_untracked()?.query_selector(selector).ok()??.dyn_into::<HtmlElement>().ok()
+    };
+    let focus = move |selector: &str| inside(selector).map(|element| element.focus());
+    let key = move |event: KeyboardEvent| {
+        let is_used = match event.key().as_str() {
+            "ArrowDown" if inside("input:focus").is_some() => focus("li button").is_some(),
+            "ArrowDown" => focus("li:focus-within + li button").is_some(),
+            "ArrowUp" => {
+                focus("li:has(+ li:focus-within) button").or_else(|| focus("input")).is_some()
+            }
+            "Enter" if inside("input:focus").is_some() => {
+                inside("[aria-busy=false] li button").map(|first| first.click()).is_some()
+            }
+            "Escape" => {
+                query.set(String::new());
+                focus("input").is_some()
+            }
+            _ => false,
+        };
+        if is_used {
+            event.prevent_default();
         }
     };
     let suggestion = move |&row: &&'static Row| {
         let pick = move |_| {
             query.set(String::new());
+            focus("input");
             choose.run(row);
         };
         view! {
@@ -57,7 +78,7 @@ fn picker(visit: Visit, label: &'static str, choose: Callback<&'static Row>) -> 
         }
     };
     view! {
-        <div class="picker">
+        <div class="picker" node_ref=frame on:keydown=key>
             {search(label, "Name, publisher or address", query.into(), move |typed| query.set(typed))}
             <div aria-live="polite">{load(Some(visit), "", find, draw)}</div>
         </div>

@@ -49,8 +49,8 @@ pub fn verdict(verification: &Verification, passed: &str) -> AnyView {
         Verdict::Unavailable => (
             "caution",
             State::Unknown,
-            "Could not verify",
-            "A file could not be fetched. That says nothing for or against the results.",
+            "Could not check",
+            "What is needed could not be read. That says nothing for or against the results.",
         ),
         Verdict::Upgrade => (
             "caution",
@@ -96,7 +96,7 @@ fn failure(failure: &Failure) -> AnyView {
 
 fn what_a_step_rules_out(step: Step) -> &'static str {
     match step {
-        Step::Digests => "No file was changed after it was published.",
+        Step::Digests => "None of the files that were read was changed after it was published.",
         Step::Edition => "The publisher did not change the weights or the rules unannounced.",
         Step::Evidence => {
             "No state was edited, and no receipt that the entry calls for is missing."
@@ -147,7 +147,16 @@ pub fn scope(verification: &Verification) -> AnyView {
                 (scope.providers > 1).then(|| text(&count(scope.providers, "provider"))),
             ),
             ("Operator-asserted", (scope.providers > 0).then(|| text(&asserted))),
-            ("Data", scope.sample.then(|| tag("caution", "Sample"))),
+            (
+                "Data",
+                scope.sample.then(|| {
+                    explained_tag(
+                        "caution",
+                        "Sample",
+                        "It holds made-up providers, which show how Recount works.",
+                    )
+                }),
+            ),
         ]),
         subhead("What this does not prove"),
         say("That the receipts are true. An operator who forged them would still pass, and \
@@ -183,4 +192,23 @@ pub fn edition_offer(
         <p role="alert">{move || text(&problem.read())}</p>
     }
     .into_any()
+}
+
+/// Takes the file of an operator's own edition, for a dossier that was scored under it.
+pub fn edition_drop(edition: RwSignal<Option<String>>) -> AnyView {
+    let problem = Problem::default();
+    let take = move |file: web_sys::File| {
+        spawn_local(async move {
+            let read = browser::read_file(&file).await.map(|bytes| bytes.to_vec());
+            let text = read.and_then(|bytes| {
+                let text = String::from_utf8(bytes).ok().filter(|it| it.contains("recount.edition/"));
+                text.ok_or_else(|| "That is no edition in UTF-8. Download it from the Methodology page of the index that made the dossier".to_owned())
+            });
+            problem.try_set(text.map(|text| edition.try_set(Some(text))).err().unwrap_or_default());
+        });
+    };
+    join([
+        file_drop("If you trust that operator's edition, drop its file here", take),
+        problem_line(problem),
+    ])
 }

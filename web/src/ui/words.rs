@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use recount_base::{DAY, Digest, HOUR, Time};
 use recount_wording::visible;
-pub use recount_wording::{Explain, Title, describe, percent, resting_on};
+pub use recount_wording::{Explain, Title, arithmetic, describe, percent};
 use serde_json::Value;
 
 /// Hidden characters are spelled out, and the text cannot change the direction of its neighbours.
@@ -24,11 +24,19 @@ pub fn passage(untrusted: &str) -> AnyView {
 }
 
 pub fn json(value: &Value) -> AnyView {
-    view! { <pre dir="ltr">{lines(&format!("{value:#}"))}</pre> }.into_any()
+    preformatted(&format!("{value:#}"))
+}
+
+pub fn preformatted(untrusted: &str) -> AnyView {
+    view! { <pre dir="ltr">{lines(untrusted)}</pre> }.into_any()
 }
 
 pub fn paragraphs(untrusted: &str) -> AnyView {
-    untrusted.split("\n\n").map(|part| view! { <p>{text(part)}</p> }).collect_view().into_any()
+    untrusted
+        .split("\n\n")
+        .map(|part| view! { <p>{super::linked(part)}</p> })
+        .collect_view()
+        .into_any()
 }
 
 /// Whether the address has one of these schemes, and hides nothing from the reader.
@@ -51,6 +59,11 @@ pub fn link(address: &str) -> AnyView {
 
 pub fn provider_link(id: &recount_method::ProviderId, name: &str) -> AnyView {
     view! { <a href=format!("#/provider/{id}")>{text(name)}</a> }.into_any()
+}
+
+/// `public/claims.js` fills it in.
+pub fn published_claims(id: &str) -> AnyView {
+    view! { <published-claims provider=id.to_owned()></published-claims> }.into_any()
 }
 
 /// Its first twelve digits show; selecting it copies the whole.

@@ -8,6 +8,7 @@ use recount_collect::{Collector, Network, Reach, Settings, Sources};
 use recount_index::publish::{Attachments, Options, Published, publish};
 use recount_index::run::{Job, Plan};
 use recount_index::{Folder, Store};
+use recount_log::{DEMO_LOG, SigningKey};
 use recount_method::{Cohort, Rulebook};
 use recount_publication::{About, INDEX_FILE, Publication};
 use recount_sample::{DEMO_DAYS, Fleet, LAST_DAY, MCP_REGISTRY, NPM_REGISTRY, OSV_API, PYPI_INDEX};
@@ -20,6 +21,7 @@ use crate::status::Status;
 use crate::text::{FAINT, PLAIN, STRONG, Sheet, count};
 
 const TITLE: &str = "Sample index";
+const CONTACT: &str = "mailto:operator@sample-index.example";
 /// Lies in the folder while a demo is being written, so that one that was killed can be replaced.
 const UNFINISHED: &str = ".unfinished-demo";
 /// The fleet shares our processors. With more at once, a busy machine makes replies miss their time
@@ -99,6 +101,7 @@ async fn play(folder: &Folder, now: Time, attachments: Attachments) -> Result<Pu
     let store = Arc::new(Store::create(temporary.path())?);
     let rulebook = Rulebook::current();
     let collector = Collector::new(rulebook, settings(&fleet)?, store.cache().clone())?;
+    let key_file = SigningKey::generate(&mut rand_core::OsRng, DEMO_LOG)?;
     let bar = output::progress_bar().with_message("Collecting the sample fleet");
     bar.set_length(DEMO_DAYS.len() as u64);
     let play_day = async |day, attachments| -> Result<Published> {
@@ -119,14 +122,18 @@ async fn play(folder: &Folder, now: Time, attachments: Attachments) -> Result<Pu
         job.collect(due.collect(), Plan { exhaustive: false, resume: false, concurrency: AT_ONCE })
             .await?;
         job.advisories_only(&|id| fleet.is_paused(id)).await?;
-        let describe = Box::new(|_| About { title: TITLE.to_owned(), ..About::default() });
+        let describe = Box::new(|_| About {
+            title: TITLE.to_owned(),
+            url: None,
+            contact: Some(CONTACT.to_owned()),
+        });
         let keep = DEMO_DAYS.len() as u32;
         let options = Options {
             at: fleet.now(),
             describe,
             keep,
             consent: Default::default(),
-            key: None,
+            key: Some(SigningKey::read(&key_file)?),
             attachments,
         };
         let published = publish(rulebook, &store, folder, options)?;

@@ -28,7 +28,7 @@ pub struct Args {
     /// The index's name [default: as last published]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Where the index is served, for the feed's links [default: as last published]
+    /// Where the index is served, for the feed's links and the sitemap [default: as last published]
     #[arg(long, value_name = "URL", value_parser = |text: &str| address(text, &["https", "http"]))]
     url: Option<String>,
     /// An https: or mailto: address for suggestions and disputes [default: as last published]

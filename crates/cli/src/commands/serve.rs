@@ -115,6 +115,7 @@ fn media_type(path: &str) -> &'static str {
         "svg" => "image/svg+xml",
         "png" => "image/png",
         "csv" => "text/csv; charset=utf-8",
+        "xml" => "application/xml",
         "atom" => "application/atom+xml",
         _ => "application/octet-stream",
     }

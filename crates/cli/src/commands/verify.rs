@@ -10,9 +10,10 @@ use recount_log::{LogReport, LogStatus, Trust};
 use recount_method::{ProviderId, Rulebook};
 use recount_publication::{Publication, Seal};
 use recount_verify::{
-    Logged, ProviderVerification, Verdict, Verification, verify_dossier, verify_logged_index,
-    verify_logged_provider,
+    Logged, ProviderVerification, Verdict, Verification, resembles_dossier, verify_dossier,
+    verify_logged_index, verify_logged_provider,
 };
+use recount_wording::describe_site;
 
 use crate::options::{ClockArgs, Format, NetworkArgs, load_rulebook};
 use crate::publications::Place;
@@ -72,7 +73,7 @@ pub fn run(args: &Args) -> Result<Status> {
         (None, _) => {
             let path = Path::new(&args.target);
             let bytes = input::bytes(path)?;
-            if super::test::is_artifact(&bytes) {
+            if recount_runtime::Artifact::is_resembled_by(&bytes) {
                 return super::test::verify(&bytes, args.format);
             }
             file(&input::name(path), &bytes, &supplied)?
@@ -105,12 +106,8 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn file(name: &str, bytes: &[u8], supplied: &[&Rulebook]) -> Result<Outcome> {
-    // A damaged dossier fails verification; a file that never was one is the wrong input.
-    let resembles = |text: &str| text.contains("recount.dossier") || text.contains("\"receipts\"");
     ensure!(
-        resembles(
-            &recount_base::text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes))
-        ),
+        resembles_dossier(bytes),
         "{name} is not a dossier; name one saved by `recount check --out` or by the site, an artifact of `recount test`, or a publication's folder"
     );
     let (mut current, dossier) = verify_dossier(name, bytes, supplied);
@@ -176,6 +173,9 @@ fn sheet(args: &Args, outcome: &Outcome) -> Sheet {
     sheet.line(words::verdict(verdict));
     sheet.blank();
     words::steps(&mut sheet, current, args.clock.now());
+    if let Some(site) = current.scope.site {
+        sheet.field("Site", PLAIN, &describe_site(site, crate::site::embedded_build()));
+    }
     if let Some(log) = log {
         sheet.field("Log", if log.status.is_refusal() { BAD } else { PLAIN }, &log.message);
         log.seen.iter().for_each(|seen| sheet.field("Key", PLAIN, &seen.key));

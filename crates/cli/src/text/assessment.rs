@@ -3,7 +3,7 @@
 use anstyle::Style;
 use recount_base::text::shorten;
 use recount_method::edition::{Check, Method};
-use recount_method::score::{Assessment, BudgetResult, CheckResult, decimal};
+use recount_method::score::{Assessment, BudgetResult, CheckResult, Unranked, decimal};
 use recount_method::{Cohort, Evidence, State};
 use recount_wording::{ASSERTED, Explain, Title, assurance, percent, resting_on};
 
@@ -61,7 +61,10 @@ pub fn headline(sheet: &mut Sheet, assessment: &Assessment) {
         sheet.field("Ranking", PLAIN, "eligible");
     }
     for (number, reason) in assessment.unranked.iter().enumerate() {
-        let text = format!("{}: {}", reason.as_str(), reason.explain());
+        let mut text = format!("{}: {}", reason.as_str(), reason.explain());
+        if *reason == Unranked::MissingRequiredEvidence && !assessment.missing_controls.is_empty() {
+            text += &format!(" ({})", assessment.missing_controls.join(", "));
+        }
         sheet.field(if number == 0 { "Unranked" } else { "" }, NOTICE, &text);
     }
 }

@@ -76,6 +76,7 @@ pub fn status(path: &Path, review: &Review, status: &Status, verbose: bool) -> S
     if review.snapshot.advisories.is_none() {
         sheet.field("Advisories", NOTICE, "not checked");
     }
+    status.warnings.iter().for_each(|warning| sheet.field("Warning", NOTICE, warning));
     tests(&mut sheet, review);
     review
         .lapse

@@ -105,6 +105,12 @@ impl Invocation {
         self.is_remote() && self.raw == Launch { url: self.raw.url.clone(), ..Launch::default() }
     }
 
+    pub(crate) fn mentions(&self, text: &str) -> bool {
+        let Launch { command, url, env, headers, .. } = &self.raw;
+        let mut values = command.iter().chain(url).chain(env.values()).chain(headers.values());
+        values.any(|value| value.contains(text))
+    }
+
     /// The launch for a review to keep, with `{{secret}}` in the place of each secret.
     pub fn record(&self) -> Launch {
         mask::launch(&self.raw)

@@ -27,7 +27,7 @@ impl TestArtifact {
 
     /// The artifact, if its results follow from its transcripts.
     pub fn verified(&self) -> Result<Artifact, String> {
-        let (artifact, _) = Artifact::verify(self.text.as_bytes()).map_err(|it| it.to_string())?;
+        let (artifact, _) = Artifact::verify(&self.text).map_err(|it| it.to_string())?;
         let is_named = artifact.digest == self.digest;
         is_named.then_some(artifact).ok_or_else(|| "`digest` is not the artifact's own".to_owned())
     }

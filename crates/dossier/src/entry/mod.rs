@@ -18,13 +18,10 @@ pub use self::package::{BadPackage, PackageRef, Registry};
 pub use self::reviewed::{AcceptedPassage, Exclusion, RejectedMatch, ScopedTest};
 use crate::names;
 
-// `U` is an address. The site only shows them, and takes them as text to do without a URL parser.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[serde(bound(serialize = "U: Serialize + PartialEq", deserialize = "U: Deserialize<'de>"))]
-#[cfg_attr(feature = "schema", schemars(bound = "U: Serialize + PartialEq"))]
-pub struct Entry<U = Url> {
+pub struct Entry {
     #[serde(default)]
     pub format: Format<Entry>,
     pub id: ProviderId,
@@ -38,7 +35,7 @@ pub struct Entry<U = Url> {
     /// A hosted service's MCP endpoint.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
-    pub endpoint: Option<U>,
+    pub endpoint: Option<Url>,
     /// The subject of a package or bridge entry; for a hosted service, its public package.
     #[serde(default, skip_serializing_if = "is_default")]
     pub package: Option<PackageRef>,
@@ -51,7 +48,7 @@ pub struct Entry<U = Url> {
     /// First-party documentation pages.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
-    pub docs: Vec<U>,
+    pub docs: Vec<Url>,
     /// A fictional provider. It may live on loopback, and is labelled wherever it is shown.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sample: bool,
@@ -59,7 +56,7 @@ pub struct Entry<U = Url> {
     #[serde(default, skip_serializing_if = "is_default")]
     pub badge: bool,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub publisher: Option<Publisher<U>>,
+    pub publisher: Option<Publisher>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub permit: Permit,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -80,9 +77,7 @@ versioned!(Entry, "recount.provider", 1);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[serde(bound(serialize = "U: Serialize + PartialEq", deserialize = "U: Deserialize<'de>"))]
-#[cfg_attr(feature = "schema", schemars(bound = "U: Serialize + PartialEq"))]
-pub struct Publisher<U = Url> {
+pub struct Publisher {
     pub name: String,
     /// The operator has reviewed that the subject is this publisher's. A name alone earns nothing.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -92,11 +87,11 @@ pub struct Publisher<U = Url> {
     pub domains: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
-    pub repository: Option<U>,
+    pub repository: Option<Url>,
     /// A public page that names the publisher and the exact endpoint or package.
     #[serde(default, skip_serializing_if = "is_default")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
-    pub page: Option<U>,
+    pub page: Option<Url>,
 }
 
 /// Where requests may go, beyond the hosts of the URLs and domains that the entry itself names.

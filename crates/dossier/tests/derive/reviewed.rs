@@ -38,7 +38,7 @@ fn only_a_repeat_of_the_same_test_replaces_a_failure() {
 /// A recorded run in which the replay check alone failed, as if it had been of this subject.
 fn recorded(subject: &str) -> (Vec<Value>, Value) {
     let lines = include_str!("../../../../tests/fuzz/seeds/test_artifacts.txt").lines();
-    let mut all = lines.map(|line| Artifact::verify(line.as_bytes()).unwrap().0);
+    let mut all = lines.map(|line| Artifact::verify_file(line.as_bytes()).unwrap().0);
     let Artifact { origin, plan, seed, runs, .. } = all.find(|it| it.runs.len() == 8).unwrap();
     let origin = Origin { subject: subject.into(), at: "2026-10-01".parse().unwrap(), ..origin };
     let artifact = Artifact::new(origin, plan, seed, runs);

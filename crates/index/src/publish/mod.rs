@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use recount_base::{Digest, Format, Time, canonical};
 use recount_log::{CHECKPOINT_FILE, SigningKey};
 use recount_method::Rulebook;
+use recount_publication::views::MAX_PROVIDER_PAGES;
 use recount_publication::{
     About, Finished, Frame, INDEX_FILE, Index, Predecessor, Publication, Root, Row, Summary,
 };
@@ -131,6 +132,12 @@ pub fn publish(
     let Finished { root, digest, seal, views, rows } =
         assembly.run(frame, approve, &|object| writer.object(object))?;
 
+    let reviewed = rows.iter().filter(|row| row.reviewed).count();
+    if reviewed > MAX_PROVIDER_PAGES {
+        warnings.push(format!(
+            "of {reviewed} reviewed providers, {MAX_PROVIDER_PAGES} get a static page; those with a badge come first"
+        ));
+    }
     let (log, log_files) = signing::append(log, digest, seal);
     // No checkpoint that was ever released names a tile that this could replace.
     let mut tiles = log_files.iter().filter(|(path, _)| *path != CHECKPOINT_FILE);

@@ -22,14 +22,14 @@ pub(super) async fn tidy(
     signing::tidy(folder, log)?;
 
     let mut named: BTreeSet<_> = known.named.into_iter().map(|(path, _)| path).collect();
-    named.extend(folder.badges()?);
+    named.extend(folder.provider_views()?);
     named.retain(|path| !listing.views.contains_key(path) && !listing.attached.contains_key(path));
     let unneeded = known.objects.difference(&needed.objects).map(object_path).chain(named);
     let unneeded: Vec<_> =
         unneeded.map(|name| folder.path().join(name)).filter(|it| it.is_file()).collect();
     unneeded.iter().try_for_each(|path| disk::remove(path))?;
 
-    let others = ["", "badges", "schemas"].map(|name| folder.path().join(name));
+    let others = ["", "badges", "providers", "schemas"].map(|name| folder.path().join(name));
     folder.shelves()?.iter().chain(&others).try_for_each(|place| disk::sweep_temporary(place))?;
     Ok(unneeded.len() as u64)
 }

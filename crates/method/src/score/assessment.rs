@@ -30,6 +30,9 @@ pub struct Assessment {
     pub stated: Option<u32>,
     /// Empty if the subject may rank.
     pub unranked: BTreeSet<Unranked>,
+    /// The required controls of which nothing is known. The first edition leaves them out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub missing_controls: Vec<String>,
     /// Runtime assurance: each tested check, and whether it passed. Empty means "Not tested".
     pub runtime: BTreeMap<CheckId, bool>,
     pub budgets: Vec<BudgetResult>,
@@ -43,6 +46,39 @@ pub struct Support {
     pub observed: u32,
     pub stated: u32,
     pub asserted: u32,
+}
+
+/// How the baseline checks add up. The score is 100 × `counted` ÷ `weight`, rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Total {
+    /// Thousandths of a point.
+    pub earned: u32,
+    /// The points that are not excluded.
+    pub applicable: u32,
+    /// The thousandths that are left once each budget is scaled to its weight, rounded down.
+    pub counted: u32,
+    pub weight: u32,
+}
+
+impl Total {
+    pub fn of(budgets: &[BudgetResult]) -> Self {
+        let sum = |part: fn(&BudgetResult) -> u32| budgets.iter().map(part).sum();
+        let (above, below) = super::weighted_sum(budgets, |budget| budget.earned);
+        Self {
+            earned: sum(|budget| budget.earned),
+            applicable: sum(|budget| budget.applicable),
+            counted: (above / below).try_into().unwrap_or(u32::MAX),
+            weight: sum(|budget| budget.weight),
+        }
+    }
+
+    /// The score before it is rounded, in thousandths. Rounded down, so that it never shows a half
+    /// that the score did not reach.
+    pub fn unrounded(self) -> u32 {
+        self.counted.saturating_mul(100).checked_div(self.weight).unwrap_or(0)
+    }
 }
 
 impl Assessment {

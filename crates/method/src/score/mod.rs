@@ -4,6 +4,7 @@ mod assessment;
 mod check;
 mod gate;
 mod scenario;
+mod timeline;
 mod what_if;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +15,7 @@ pub use self::assessment::*;
 pub use self::check::Judge;
 pub use self::gate::Gate;
 pub use self::scenario::{Scenario, ScenarioCheck, ScenarioError};
+pub use self::timeline::Timeline;
 pub use self::what_if::{Goal, Supposition};
 use crate::edition::{Basis, Check, Control, FULL_CREDIT, Method};
 use crate::{Cohort, Evidence, State};
@@ -55,7 +57,7 @@ pub fn assess(method: &Method, case: &Case) -> Assessment {
     let verified = points(baseline(), |result| result.state == State::Verified);
     let catalog_known = points(catalog(), |result| result.state.is_known());
 
-    let assessment = Assessment {
+    let mut assessment = Assessment {
         observed: None,
         stated: None,
         score: percent(&budgets, |budget| budget.earned),
@@ -69,11 +71,17 @@ pub fn assess(method: &Method, case: &Case) -> Assessment {
         capture_completeness: share(captured, known),
         catalog_known: share(catalog_known, points(catalog(), applies)),
         asserted: baseline().filter(|result| result.asserted).map(|result| result.earned).sum(),
-        unranked: unranked(method, case, &decided, &budgets),
+        unranked: unranked(method, case, &budgets),
+        missing_controls: Vec::new(),
         runtime: runtime_tests(&decided),
         budgets,
         checks: decided.into_iter().map(|d| (d.check.id.clone(), d.result)).collect(),
     };
+    let missing = method.missing_controls(case.cohort, &assessment);
+    assessment.unranked.extend(missing.first().map(|_| Unranked::MissingRequiredEvidence));
+    if method.behaviour().explains_results {
+        assessment.missing_controls = missing;
+    }
     let support = method.behaviour().tells_observed_from_stated.then(|| assessment.support());
     Assessment {
         observed: support.map(|it| it.observed),
@@ -146,21 +154,24 @@ fn confidence(method: &Method, covered: u32, applicable: u32) -> Confidence {
     }
 }
 
-fn unranked(
-    method: &Method,
-    case: &Case,
-    decided: &[Decided],
-    budgets: &[BudgetResult],
-) -> BTreeSet<Unranked> {
-    let has_evidence =
-        |id: &String| decided.iter().any(|d| d.control.id == *id && d.result.state.is_known());
-    let mut required =
-        method.cohorts.get(&case.cohort).into_iter().flat_map(|c| &c.required_controls);
+impl Method {
+    /// The controls that a rank requires, and of which nothing is known.
+    pub fn missing_controls(&self, cohort: Cohort, assessment: &Assessment) -> Vec<String> {
+        let is_known = |id: &String| {
+            let own = self.checks(cohort).filter(|(control, _)| control.id == *id);
+            own.filter_map(|(_, check)| assessment.checks.get(&check.id))
+                .any(|result| result.state.is_known())
+        };
+        let required = self.cohorts.get(&cohort).into_iter().flat_map(|it| &it.required_controls);
+        required.filter(|id| !is_known(id)).cloned().collect()
+    }
+}
+
+fn unranked(method: &Method, case: &Case, budgets: &[BudgetResult]) -> BTreeSet<Unranked> {
     let (known, below) = weighted_sum(budgets, |budget| budget.applicable - budget.unknown);
     let floor = u128::from(method.thresholds.evidence_floor_points);
     let lifetime = 0..=i64::from(method.clocks.assessment_days) * DAY;
     [
-        (Unranked::MissingRequiredEvidence, !required.all(has_evidence)),
         (Unranked::BelowEvidenceFloor, known < floor * below),
         (Unranked::AssessmentExpired, !lifetime.contains(&case.at.seconds_since(case.assessed_at))),
     ]
@@ -171,15 +182,16 @@ fn unranked(
 }
 
 /// Only a test can verify or fail a test check, or an advanced one that documentation can half earn.
+fn is_tested(control: &Control, check: &Check, state: State) -> bool {
+    state >= State::Verified
+        && (check.basis == Basis::RuntimeTest
+            || control.advanced && check.basis == Basis::Documentation)
+}
+
 fn runtime_tests(decided: &[Decided]) -> BTreeMap<crate::CheckId, bool> {
-    let by_test = |d: &&Decided| {
-        d.check.basis == Basis::RuntimeTest
-            || d.control.advanced && d.check.basis == Basis::Documentation
-    };
     decided
         .iter()
-        .filter(by_test)
-        .filter(|d| d.result.state >= State::Verified)
+        .filter(|d| is_tested(d.control, d.check, d.result.state))
         .map(|d| (d.check.id.clone(), d.result.state == State::Verified))
         .collect()
 }

@@ -8,6 +8,7 @@ use recount_dossier::entry::Entry;
 use recount_dossier::movement::Cause;
 use recount_method::Behaviour;
 use recount_method::score::Unranked;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Changes, EditionChange, Event, MassEvent, Paged};
 use crate::{HistoryPoint, Object};
@@ -25,18 +26,31 @@ const MAX_EDITIONS: usize = 20;
 /// A publication. The first edition's points give only its time.
 type Moment = (u64, Time);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Gathered {
-    behaviour: Behaviour,
+    folds_edition_changes: bool,
+    keeps_whole_history: bool,
     /// What lies before this is on pages already.
     paged: Option<Paged>,
     editions: Vec<EditionChange>,
     events: Vec<(Weight, Event)>,
-    routine: BTreeMap<(Moment, BTreeSet<Cause>), Group>,
+    #[serde(serialize_with = "as_pairs", deserialize_with = "from_pairs")]
+    routine: Routine,
+}
+
+type Routine = BTreeMap<(Moment, BTreeSet<Cause>), Group>;
+
+/// JSON's keys are only text.
+fn as_pairs<S: Serializer>(routine: &Routine, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(routine)
+}
+
+fn from_pairs<'de, D: Deserializer<'de>>(pairs: D) -> Result<Routine, D::Error> {
+    Vec::deserialize(pairs).map(Routine::from_iter)
 }
 
 /// The order within a publication, so that if any must wait on a page, it is not an advisory.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Weight {
     Advisory,
     Definitions,
@@ -44,7 +58,7 @@ enum Weight {
     Routine,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Group {
     providers: u32,
     rose: u32,
@@ -85,7 +99,8 @@ fn weight(before: &HistoryPoint, point: &HistoryPoint) -> Weight {
 impl Gathered {
     pub fn after(behaviour: Behaviour, paged: Option<Paged>) -> Self {
         Self {
-            behaviour,
+            folds_edition_changes: behaviour.folds_edition_changes,
+            keeps_whole_history: behaviour.keeps_whole_history,
             paged,
             editions: Vec::new(),
             events: Vec::new(),
@@ -95,8 +110,7 @@ impl Gathered {
 
     pub fn add(&mut self, entry: &Entry, history: &[HistoryPoint]) {
         for [before, point] in history.array_windows().rev() {
-            if self.behaviour.folds_edition_changes && point.causes.contains(&Cause::EditionChanged)
-            {
+            if self.folds_edition_changes && point.causes.contains(&Cause::EditionChanged) {
                 let (at, edition, new_baseline) =
                     (point.at, point.edition.clone(), point.new_baseline);
                 self.count(EditionChange { at, edition, new_baseline, providers: 1 });
@@ -117,7 +131,7 @@ impl Gathered {
                 point: HistoryPoint { earlier: None, ..point.clone() },
             };
             match weight(before, point) {
-                _ if !self.behaviour.keeps_whole_history => self.keep_if_latest(event),
+                _ if !self.keeps_whole_history => self.keep_if_latest(event),
                 Weight::Routine => {
                     let was = event.previous_score.unwrap_or(point.score);
                     let (rose, fell) = ((point.score > was).into(), (point.score < was).into());
@@ -132,7 +146,7 @@ impl Gathered {
     pub(crate) fn merge(&mut self, other: Self) {
         other.editions.into_iter().for_each(|change| self.count(change));
         other.routine.into_iter().for_each(|(key, group)| self.join(key, group));
-        if self.behaviour.keeps_whole_history {
+        if self.keeps_whole_history {
             self.events.extend(other.events);
         } else {
             other.events.into_iter().for_each(|(_, event)| self.keep_if_latest(event));

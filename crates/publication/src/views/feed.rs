@@ -29,12 +29,7 @@ pub(super) fn feed(about: &About, method: &Method, changes: &Changes) -> String 
         let place = entries.iter().position(|entry| entry.at <= change.at);
         entries.insert(place.unwrap_or(entries.len()), of_edition(change));
     }
-    let base = about
-        .url
-        .as_deref()
-        .filter(|url| url.starts_with("https://") || url.starts_with("http://"));
-    let base =
-        base.map_or_else(|| "./".to_owned(), |url| format!("{}/", url.trim_end_matches('/')));
+    let base = about.base().unwrap_or_else(|| "./".to_owned());
     let (base, title) = (style.markup(&base), style.markup(&about.title));
     let id = format!("urn:recount:{}", &Digest::of(&(&about.url, &about.title)).hex()[..32]);
     let updated = entries.first().map_or(method.released, |entry| entry.at);

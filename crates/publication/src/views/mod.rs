@@ -1,9 +1,10 @@
-//! Files derived from the ranking table, for spreadsheets, feed readers and READMEs. A verifier
+//! Files derived from the ranking table, for spreadsheets, feed readers, READMEs and search engines. A verifier
 //! recomputes them byte for byte, so the edition names their version.
 
 mod badge;
 mod csv;
 mod feed;
+mod pages;
 mod style;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use recount_method::ProviderId;
 use recount_method::edition::Method;
 
 pub use self::csv::csv;
+pub use self::pages::{DIRECTORY_FILE, MAX_PROVIDER_PAGES};
 use self::style::Style;
 use super::{About, Changes, MAX_FILE_BYTES, Row};
 
@@ -20,6 +22,9 @@ pub const FEED_FILE: &str = "feed.atom";
 
 /// Each part of a large index's CSV has this many rows, to stay under the limit on a file.
 const CSV_PART_ROWS: usize = 40_000;
+
+/// The folders that hold a view for each of some providers, and the ending of those.
+pub const FOLDERS: [(&str, &str); 2] = [("badges", ".svg"), ("providers", ".html")];
 
 pub fn badge_path(id: &ProviderId) -> String {
     format!("badges/{id}.svg")
@@ -48,5 +53,8 @@ pub fn render(
             .filter(|row| row.badge)
             .map(|row| (badge_path(&row.id), badge::badge(Style::of(method), row))),
     );
+    if method.behaviour().publishes_pages {
+        views.extend(pages::render(about, method, rows));
+    }
     views.into_iter().map(|(path, text)| (path, text.into_bytes())).collect()
 }

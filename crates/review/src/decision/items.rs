@@ -32,7 +32,11 @@ pub struct ItemStatus {
 }
 
 pub(super) fn statuses(review: &Review, reach: Reach) -> Vec<ItemStatus> {
-    let applicable = rubric().items.iter().filter(|item| item.applies_to(&review.intake));
+    // A person's failure stands until a person lifts it, whatever the intake comes to say.
+    let is_failed =
+        |item: &Item| review.items.get(&item.id).is_some_and(|it| it.state == State::Fail);
+    let applicable =
+        rubric().items.iter().filter(|item| item.applies_to(&review.intake) || is_failed(item));
     applicable.map(|item| status(review, item, item.weight_for(&review.intake, reach))).collect()
 }
 

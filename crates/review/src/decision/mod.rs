@@ -7,6 +7,7 @@ mod steps;
 use recount_allowlist::{Condition, Reach};
 use recount_base::{DAY, Digest, Time};
 use recount_definitions::ToolClass;
+use recount_secrets::redact_url;
 use serde::{Deserialize, Serialize};
 
 pub use self::items::ItemStatus;
@@ -60,7 +61,10 @@ pub struct Status {
     pub steps: Vec<Step>,
     /// For the vendor, one for each open item that it can answer.
     pub questions: Vec<&'static str>,
-    /// Those that apply.
+    /// What a reviewer must know, though it has no part in the decision.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// Those that apply, and any other that a person has failed.
     pub items: Vec<ItemStatus>,
     pub tools: Vec<ToolStatus>,
 }
@@ -126,6 +130,7 @@ pub fn assess(review: &Review, at: Time) -> Status {
         steps,
         questions: open.filter_map(|item| item.item.question.as_deref()).collect(),
         tools: tools(review),
+        warnings: warnings(review, &items),
         items,
     }
 }
@@ -156,6 +161,26 @@ fn decide(
         true => (Outcome::Rejected, [bars, remedies].concat()),
         false => (Outcome::BelowThreshold, [bars, remedies, pending].concat()),
     }
+}
+
+fn warnings(review: &Review, items: &[ItemStatus]) -> Vec<String> {
+    let Review { intake, snapshot, .. } = review;
+    let is_plain =
+        intake.subject.is_remote() && redact_url(&intake.subject.to_string()).is_plain_http();
+    let plain = is_plain.then(|| {
+        "The server is reached over plain HTTP, so anyone on the way can read or change its tools, its results and any credential. Ask for an https address.".to_owned()
+    });
+    let set_aside = rubric().items.iter().filter(|item| items.iter().all(|it| it.id != item.id));
+    let failed = set_aside.filter_map(|item| {
+        let seen = snapshot.observed.get(&item.id).filter(|seen| seen.state == State::Fail)?;
+        Some(format!(
+            "{} ({}) fails by the evidence, and does not count only because of the intake's operator or credential. {}",
+            item.title,
+            item.weight.label(),
+            seen.evidence
+        ))
+    });
+    plain.into_iter().chain(failed).collect()
 }
 
 fn pilot_end(review: &Review) -> Option<Time> {

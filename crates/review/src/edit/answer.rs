@@ -6,7 +6,7 @@ use recount_wording::listing;
 use super::editor::{Editor, written};
 use crate::answers::Answers;
 use crate::error::{Error, require};
-use crate::record::{Action, Answer, Dismissal, Override, State};
+use crate::record::{Action, Answer, Dismissal, Override, Review, Stage, State};
 use crate::rubric::{Domain, Weight, rubric};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,9 @@ impl Editor<'_> {
                 )));
             };
             done.push(format!("{id} = {}", state.label()));
+            if status.state == State::Fail && *state != State::Fail {
+                self.lift_failure(id);
+            }
             if *state == State::Open && evidence.trim().is_empty() {
                 self.review.items.remove(id);
                 continue;
@@ -71,6 +74,23 @@ impl Editor<'_> {
         }
         self.log_review(Action::Answer, done.join(", "));
         Ok(())
+    }
+
+    /// An approval that was signed before a failure does not come back when that is lifted.
+    fn lift_failure(&mut self, id: &str) {
+        let Review { items, decision, history, stage, .. } = &mut *self.review;
+        let mut since_signing = history.iter().rev().take_while(|it| it.action != Action::Decision);
+        let is_later = items.get(id).zip(decision.as_ref()).is_some_and(|(failure, signed)| {
+            let answered = format!("{id} = {}", State::Fail.label());
+            signed.outcome.is_approval()
+                && (failure.at > signed.at || since_signing.any(|it| it.detail.contains(&answered)))
+        });
+        if is_later {
+            *decision = None;
+            if *stage != Stage::Rollback {
+                *stage = Stage::ManualReview;
+            }
+        }
     }
 
     pub(super) fn reuse(&mut self, answers: &Answers) -> Result<(), Error> {

@@ -1,10 +1,11 @@
 //! Changing and checking the intake.
 
+use recount_identity::ServerId;
 use recount_secrets::redact_url;
 
 use super::editor::{Editor, written};
 use crate::error::{Error, require};
-use crate::record::{Action, Auth, Intake, Review};
+use crate::record::{Action, Auth, Intake, ListSource, Review};
 
 impl Editor<'_> {
     pub(super) fn intake(&mut self, intake: &Intake) -> Result<(), Error> {
@@ -26,6 +27,31 @@ impl Editor<'_> {
             let changes: Vec<_> = keys.iter().map(change).collect();
             self.log(Action::Intake, changes.join("; ").replace('"', ""));
         }
+        Ok(())
+    }
+
+    /// Only a list that says nothing of its origin can be taken for that version's. Any other
+    /// snapshot must be taken again.
+    pub(super) fn pin(&mut self, version: &str) -> Result<(), Error> {
+        let Review { intake, snapshot, .. } = &mut *self.review;
+        let package = intake.subject.package().filter(|_| !intake.subject.is_exact());
+        let package = package.ok_or_else(|| {
+            Error::Request("only a package that has no exact version yet can be given one; to move to another, refresh the review with evidence about it".into())
+        })?;
+        let pinned = format!("{}:{}@{}", package.registry(), package.name(), version.trim());
+        let pinned = pinned
+            .parse()
+            .ok()
+            .filter(|it: &ServerId| it.is_exact() && it.same_family(&intake.subject));
+        let pinned =
+            pinned.ok_or_else(|| Error::Request("give one exact version, such as 1.2.3".into()))?;
+        let is_of_any = snapshot.score.is_none()
+            && snapshot.list.as_ref().is_none_or(|list| list.source == ListSource::SavedList);
+        if is_of_any && !snapshot.subject.is_exact() {
+            snapshot.subject = pinned.clone();
+        }
+        intake.move_to(pinned.clone());
+        self.log(Action::Intake, format!("subject = {pinned}"));
         Ok(())
     }
 

@@ -37,6 +37,8 @@ const HEADER: &str = "\
 pub enum Edit<'a> {
     /// Replaces the intake. To move to another version, use [`Edit::Refresh`].
     Intake(Box<Intake>),
+    /// Gives an exact version to a package that was named without one.
+    Pin(String),
     Answer(Vec<Reply>),
     /// Copies in the organisation's and this vendor's answers, where the review has none of its own.
     Reuse(&'a Answers),
@@ -157,6 +159,7 @@ impl Editor<'_> {
     fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
         match edit {
             Edit::Intake(intake) => self.intake(intake),
+            Edit::Pin(version) => self.pin(version),
             Edit::Answer(replies) => self.answer(replies),
             Edit::Reuse(answers) => self.reuse(answers),
             Edit::Names(names) => {

@@ -42,6 +42,7 @@ fn blocks(review: &Review, at: Time) -> Vec<Block> {
         }
     };
     let list = |items: Vec<&str>| vec![Block::List(items.into_iter().map(str::to_owned).collect())];
+    section("Warnings", vec![Block::List(status.warnings.clone())]);
     section(
         "Why it lapsed",
         list(review.lapse.iter().flat_map(|it| &it.reasons).map(String::as_str).collect()),

@@ -11,6 +11,7 @@ pub fn resolve(change: ReviewEdit, review: &str) -> Outcome<Edit<'static>> {
         ReviewEdit::Intake { changes } => {
             Edit::Intake(changed(Review::parse(review)?.intake, *changes)?.into())
         }
+        ReviewEdit::Pin { version } => Edit::Pin(version),
         ReviewEdit::Answer { items, state, evidence } => {
             let evidence = evidence.unwrap_or_default();
             let reply = |item| Reply { item, state, evidence: evidence.clone() };

@@ -3,7 +3,7 @@
 use recount_base::Time;
 use recount_messages::worksheet::{
     ItemWording, LaunchLine, ReviewFinding, ReviewIntake, ReviewItem, ReviewStatus, SeenTools,
-    Worksheet,
+    Signature, ToolInputs, Worksheet,
 };
 use recount_review::decision::{ItemStatus, Status, assess};
 use recount_review::edit::ROLLBACK_STEPS;
@@ -32,6 +32,15 @@ pub fn worksheet(text: &str, at: Time) -> Outcome<Worksheet> {
         stage: review.stage,
         transport: review.intake.transport(),
         rubric: assessed.items.iter().map(wording).collect(),
+        inputs: assessed.tools.iter().map(|tool| inputs(&review, &tool.name)).collect(),
+        warnings: assessed.warnings.clone(),
+        signed: review.decision.as_ref().map(|it| Signature {
+            outcome: it.outcome,
+            by: it.by.clone(),
+            at: it.at,
+        }),
+        needs_version: review.intake.subject.package().is_some()
+            && !review.intake.subject.is_exact(),
         status: status(assessed),
         findings: findings.collect(),
         tests: strings(&review.snapshot.tests),
@@ -41,6 +50,20 @@ pub fn worksheet(text: &str, at: Time) -> Outcome<Worksheet> {
         intake: intake(review.intake),
         history: review.history,
     })
+}
+
+/// Of every tool with this name, since a client may call any of them.
+fn inputs(review: &Review, name: &str) -> ToolInputs {
+    let tools =
+        review.snapshot.list.iter().flat_map(|list| &list.tools).filter(|it| it.name() == name);
+    let schemas: Vec<_> = tools
+        .filter_map(|it| it.definition.get("inputSchema").or(it.definition.get("input_schema")))
+        .collect();
+    let properties = schemas.iter().filter_map(|schema| schema["properties"].as_object());
+    ToolInputs {
+        names: properties.flat_map(|it| it.keys().cloned()).collect(),
+        schema: schemas.iter().map(|schema| format!("{schema:#}")).collect::<Vec<_>>().join("\n"),
+    }
 }
 
 fn strings(all: impl IntoIterator<Item: ToString>) -> Vec<String> {

@@ -4,6 +4,7 @@ mod page;
 mod tools;
 
 use leptos::prelude::*;
+use recount_method::ProviderId;
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
@@ -49,6 +50,9 @@ pub fn page(visit: Visit) -> AnyView {
             "Inspect",
             "Run this index's rules on a tool list or a documentation page of your own. Nothing is uploaded.",
         ),
+        left_out_of_address(visit.router, |key, value| {
+            unless(key == "baseline" && value.parse::<ProviderId>().is_ok(), value)
+        }),
         section(
             "tools",
             "A tool list",

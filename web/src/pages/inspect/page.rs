@@ -65,7 +65,7 @@ fn check(check: &Check, report: &PageReport) -> AnyView {
     view! {
         <li>
             <p class="spread">
-                <strong>{text(&check.title)}</strong>
+                <strong>{control_link(check.id.as_str(), &check.title)}</strong>
                 {state_mark(state)}
                 <span class="amount">{count(check.points, "point")}</span>
             </p>

@@ -11,9 +11,10 @@ use recount_method::{ProviderId, State};
 use recount_verify::Verdict;
 
 use super::{Submitted, edition};
-use crate::pages::provider::{self, Verified};
+use crate::pages::provider;
 use crate::shell::Visit;
 use crate::ui::*;
+use crate::verifying::{Verified, verify};
 use crate::worker::ask;
 
 pub fn results(visit: Visit, list: Submitted) -> AnyView {
@@ -39,9 +40,10 @@ fn inspection(inspection: &Inspection) -> AnyView {
         CatchAllStatus::Unknown => marked(State::Unknown, "Unknown, as the list is not complete"),
     };
     let row = |tool: &InspectedTool| {
-        let class = tag(
+        let class = explained_tag(
             if tool.class >= ToolClass::Destructive { "caution" } else { "" },
             tool.class.as_str(),
+            "The most that this tool seems able to do, going by its name, text and schema: read, write, destroy or administer.",
         );
         let disagrees = tool
             .annotation_disagrees
@@ -78,8 +80,7 @@ type Compared = Option<(ProviderId, Option<Verified>, Option<Vec<Change>>)>;
 fn baseline(visit: Visit, list: Submitted) -> AnyView {
     let chosen = visit.router.parameter("baseline");
     let compare = move || {
-        let pending =
-            chosen.read().parse::<ProviderId>().ok().map(|id| (provider::verify(visit, &id), id));
+        let pending = chosen.read().parse::<ProviderId>().ok().map(|id| (verify(visit, &id), id));
         let input = list.get_untracked();
         async move {
             let Some(((pending, id), input)) = pending.zip(input) else { return Ok(None) };

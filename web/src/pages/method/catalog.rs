@@ -5,6 +5,7 @@ use recount_base::HOUR;
 use recount_method::Cohort;
 use recount_method::edition::{Basis, Check, Control, Method, ReplyLimits};
 
+use crate::route::Router;
 use crate::ui::*;
 
 pub fn cohorts(method: &Method) -> AnyView {
@@ -14,7 +15,7 @@ pub fn cohorts(method: &Method) -> AnyView {
             facts(vec![
                 ("Subject", Some(text(&rules.subject))),
                 ("Out of sight", Some(text(&rules.out_of_sight))),
-                ("Required to rank", Some(text(&rules.required_controls.join(", ")))),
+                ("Required to rank", Some(control_links(method, &rules.required_controls))),
             ]),
         ])
     });
@@ -43,11 +44,11 @@ pub fn cohorts(method: &Method) -> AnyView {
     ])
 }
 
-pub fn controls(method: &Method, advanced: bool) -> AnyView {
+pub fn controls(router: Router, method: &Method, advanced: bool) -> AnyView {
     join(method.budgets.iter().filter_map(|budget| {
         let inside =
             method.controls.iter().filter(|c| c.budget == budget.id && c.advanced == advanced);
-        let controls: Vec<_> = inside.map(control).collect();
+        let controls: Vec<_> = inside.map(|it| control(router, it)).collect();
         let about = (!advanced).then(|| {
             aside(&format!("{} Its budget is {}.", budget.summary, count(budget.points, "point")))
         });
@@ -56,10 +57,11 @@ pub fn controls(method: &Method, advanced: bool) -> AnyView {
     }))
 }
 
-fn control(control: &Control) -> AnyView {
+fn control(router: Router, control: &Control) -> AnyView {
+    let own = router.href(&[("section", &control.id)]);
     view! {
-        <div class="defined">
-            <h4>{text(&control.title)}" "<small>{text(&control.id)}</small>" "{control.ours.then(|| tag("", "Ours"))}</h4>
+        <div class="defined" id=format!("method-{}", control.id) tabindex="-1">
+            <h4>{text(&control.title)}" "<small><a href=own>{text(&control.id)}</a></small>" "{control.ours.then(|| explained_tag("", "Ours", "Recount added this control to the method that it builds on."))}</h4>
             <p class="question">{text(&control.question)}</p>
             <ul class="entries">{control.checks.iter().map(check).collect_view()}</ul>
         </div>
@@ -86,7 +88,7 @@ fn check(check: &Check) -> AnyView {
     view! {
         <li>
             <p class="spread"><strong>{text(&check.title)}</strong><span class="amount">{count(check.points, "point")}</span></p>
-            {say(&check.requirement)}
+            <p>{linked(&check.requirement)}</p>
             <p class="muted">"To earn it: "{text(&check.advice)}</p>
             <small>{terms}</small>
         </li>

@@ -6,16 +6,14 @@ mod example;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use recount_base::Digest;
-use recount_messages::calls::{GetEdition, ListEditions};
-use recount_messages::verify::ReleasedEdition;
+use recount_base::{Digest, canonical};
+use recount_method::Rulebook;
 use recount_method::edition::Method;
 
 use super::not_found;
 use crate::browser;
 use crate::shell::Visit;
 use crate::ui::*;
-use crate::worker::ask;
 
 /// An edition, with the bytes that its fingerprint is computed from.
 #[derive(Clone)]
@@ -68,15 +66,18 @@ async fn fetch(Visit { site, .. }: Visit, id: String) -> Result<Option<Document>
             file: String::from_utf8_lossy(&bytes).into(),
         }));
     }
-    let released = ask(GetEdition { id }).run().await?;
-    Ok(released.map(|file| Document { method: file.method, file: file.text.into() }))
+    let released = Rulebook::released().find(|rulebook| rulebook.method().id == id);
+    Ok(released.map(|rulebook| Document {
+        method: rulebook.method().clone(),
+        file: String::from_utf8_lossy(&canonical::serialize(rulebook.edition())).into(),
+    }))
 }
 
 fn article(visit: Visit, document: &Document) -> AnyView {
     let (method, router) = (&document.method, visit.router);
     let part =
         |id: &str, title: &str, body| Part { id: id.to_owned(), title: title.to_owned(), body };
-    let list = |items: &[String]| bullets(items.iter().map(|item| text(item)).collect());
+    let list = |items: &[String]| bullets(items.iter().map(|item| linked(item)).collect());
     let mut parts: Vec<_> =
         method.text.sections.iter().map(|s| part(&s.id, &s.title, paragraphs(&s.body))).collect();
     let after_score =
@@ -87,8 +88,8 @@ fn article(visit: Visit, document: &Document) -> AnyView {
     );
     parts.extend([
         part("cohorts", "The three catalogs", catalog::cohorts(method)),
-        part("baseline", "Baseline controls", catalog::controls(method, false)),
-        part("advanced", "Advanced controls", catalog::controls(method, true)),
+        part("baseline", "Baseline controls", catalog::controls(router, method, false)),
+        part("advanced", "Advanced controls", catalog::controls(router, method, true)),
         part("limits", "Clocks and limits", catalog::limits(method)),
         part(
             "categories",
@@ -128,6 +129,11 @@ fn article(visit: Visit, document: &Document) -> AnyView {
         view! { <li><a href=href on:click=move |_| browser::focus(&target)>{text(title)}</a></li> }
     });
     let contents = contents.collect_view();
+    let ids = parts.iter().map(|part| &part.id).chain(method.controls.iter().map(|it| &it.id));
+    let ids: Vec<_> = ids.cloned().collect();
+    let unusable = move |key: &str, value: &str| {
+        unless(key == "section" && ids.iter().any(|id| id == value), value)
+    };
     let wanted = router.parameter("section");
     Effect::new(move || {
         let target = format!("method-{}", wanted.read());
@@ -138,6 +144,7 @@ fn article(visit: Visit, document: &Document) -> AnyView {
     });
     view! {
         {page_head("Methodology", &method.title)}
+        {left_out_of_address(router, unusable)}
         <div class="article">
             <nav aria-label="Contents"><ol>{contents}</ol></nav>
             <div>
@@ -153,22 +160,13 @@ fn article(visit: Visit, document: &Document) -> AnyView {
 fn identity(document: &Document) -> AnyView {
     let (method, file) = (&document.method, document.file.clone());
     let fingerprint = Digest::of_bytes(file.as_bytes());
-    let standing = move |released: &Vec<ReleasedEdition>| {
-        let status = match released.iter().any(|own| own.fingerprint == fingerprint) {
-            true => marked(recount_method::State::Verified, "This is a released edition."),
-            false => tag("caution", "The operator's own edition, not a released one"),
-        };
-        let links = released.iter().map(
-            |own| view! { " "<a href=format!("#/method/{}", encoded(&own.id))>{text(&own.id)}</a> },
-        );
-        view! { {status}<small>"Released editions:"{links.collect_view()}</small> }.into_any()
+    let status = match Rulebook::released_as(fingerprint) {
+        Some(_) => marked(recount_method::State::Verified, "This is a released edition."),
+        None => tag("caution", "The operator's own edition, not a released one"),
     };
-    let released = load(
-        None,
-        "Comparing with the released editions…",
-        || ask(ListEditions {}).run(),
-        standing,
-    );
+    let links = Rulebook::released().map(Rulebook::method);
+    let links = links.map(|own| view! { " "<a href=href(own)>{text(&own.id)}</a> }).collect_view();
+    let released = view! { {status}<small>"Released editions:"{links}</small> }.into_any();
     join([
         facts(vec![
             ("Edition", Some(view! { <a href=href(method)>{text(&method.id)}</a>{format!(", for engine {}", method.engine)} }.into_any())),

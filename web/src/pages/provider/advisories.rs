@@ -1,12 +1,12 @@
 //! Advisories and incidents: what affects the subject now, and how earlier ones were handled.
 
 use leptos::prelude::*;
+use recount_dossier::Dossier;
 use recount_dossier::advisory::{AdvisoryMatch, Exposure};
 use recount_dossier::receipt::AdvisorySource;
 use recount_method::{Reason, State};
 
 use crate::ui::*;
-use crate::worker::Dossier;
 
 pub fn advisories(dossier: &Dossier) -> AnyView {
     let collection = &dossier.collection;
@@ -89,7 +89,7 @@ fn advisory(dossier: &Dossier, found: &AdvisoryMatch) -> AnyView {
     let mark = if state == State::Documented { tag("", &status) } else { marked(state, &status) };
     view! {
         <li>
-            <p><strong>{text(&found.id)}</strong>" "{mark}" "{found.compromise.then(|| tag("bad", "Compromise"))}</p>
+            <p><strong>{text(&found.id)}</strong>" "{mark}" "{found.compromise.then(|| explained_tag("bad", "Compromise", "The record is of malware or a takeover, and not of a mere flaw."))}</p>
             {found.summary.as_deref().map(say)}
             <ol class="span" class:open=state != State::Documented><li>{disclosed}</li><li>{text(&end)}</li></ol>
             {facts(vec![

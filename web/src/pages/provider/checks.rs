@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use recount_base::Digest;
+use recount_dossier::Dossier;
 use recount_dossier::receipt::{Attempt, Outcome, Receipt, Receipts, Vantage};
 use recount_method::edition::{Check, Control, FULL_CREDIT, Method};
 use recount_method::score::{CheckResult, decimal};
@@ -10,7 +11,6 @@ use recount_wording::ASSERTED;
 
 use crate::browser;
 use crate::ui::*;
-use crate::worker::Dossier;
 
 pub fn controls(method: &Method, dossier: &Dossier, advanced: bool) -> AnyView {
     join(method.budgets.iter().filter_map(|budget| {
@@ -53,7 +53,7 @@ fn control(method: &Method, dossier: &Dossier, control: &Control) -> Option<AnyV
                 <span class="icons" role="img" aria-label=spoken.join(", ") title=spoken.join(", ")>{icons}</span>
                 <span class="amount">{total}</span>
             </summary>
-            <p class="question">{text(&control.question)}</p>
+            <p class="question">{text(&control.question)}" "<small>{control_link(&control.id, &format!("{} in the methodology", control.id))}</small></p>
             {checks}
         </details>
     }
@@ -89,7 +89,7 @@ fn check(
         <article class="check">
             <header>
                 <h4>{text(&check.title)}</h4>
-                {result.asserted.then(|| tag("", "Operator-asserted"))}
+                {result.asserted.then(|| explained_tag("", "Operator-asserted", OPERATOR_ASSERTED))}
                 {state_mark(result.state)}
                 <span class="amount">{earned(result)}</span>
             </header>
@@ -103,7 +103,7 @@ fn check(
                 ("Counts until", result.expires_at.map(|at| text(&moment(at)))),
                 ("Met when", Some(text(&check.requirement))),
                 (&to_earn, can_earn.then(|| text(&check.advice))),
-                ("Check", Some(code(check.id.as_str()))),
+                ("Check", Some(linked(check.id.as_str()))),
             ])}
         </article>
     }
@@ -206,7 +206,7 @@ pub fn tests(method: &Method, dossier: &Dossier) -> AnyView {
         });
         view! {
             <li>
-                <p><strong>{text(&check_title(method, test.check.as_str()))}</strong>" "{outcome}</p>
+                <p><strong>{check_link(method, test.check.as_str())}</strong>" "{outcome}</p>
                 {facts(vec![
                     ("Action", Some(text(&test.action))),
                     ("Configuration", Some(text(&test.configuration))),

@@ -3,13 +3,13 @@
 use leptos::prelude::*;
 use recount_base::text::shorten;
 use recount_definitions::{ListKind, entry_digest};
+use recount_dossier::Dossier;
 use recount_dossier::receipt::{ListReading, ListStatus};
 use recount_method::State;
 use serde_json::Value;
 
 use super::Verified;
 use crate::ui::*;
-use crate::worker::Dossier;
 
 const SHOWN_AT_FIRST: usize = 30;
 

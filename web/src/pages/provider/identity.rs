@@ -1,6 +1,7 @@
 //! The subject's identity, its endpoint or release, and the documents that it publishes.
 
 use leptos::prelude::*;
+use recount_dossier::Dossier;
 use recount_dossier::receipt::{
     DiscoveryAttempt, DocumentKind, Endpoint, Outcome, PageReading, Reached, ReleaseLookup, Tls,
     Transport, Way,
@@ -8,7 +9,6 @@ use recount_dossier::receipt::{
 use recount_method::State;
 
 use crate::ui::*;
-use crate::worker::Dossier;
 
 pub fn identity(dossier: &Dossier) -> AnyView {
     let (entry, receipts) = (&dossier.collection.entry, &dossier.collection.receipts);

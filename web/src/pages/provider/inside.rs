@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use recount_attestation::Provenance;
 use recount_contents::{Listed, Seen};
+use recount_dossier::Dossier;
 use recount_dossier::advisory::Hit;
 use recount_dossier::receipt::{Archive, Inside, Outcome};
 use recount_method::State;
@@ -11,7 +12,6 @@ use recount_verify::Verification;
 use recount_wording::{Title, inside as words, listing};
 
 use crate::ui::*;
-use crate::worker::Dossier;
 
 pub const CONTENTS: [(&str, &str); 4] = [
     ("archive", "Contents"),
@@ -123,8 +123,9 @@ fn packages(tree: &Tree) -> AnyView {
     let all = tree.packages();
     let row = |node: &Node| {
         let needs = node.needs.iter().filter_map(|&place| all.get(place as usize));
-        let script =
-            node.marks.contains(&Mark::InstallScript).then(|| tag("caution", "Install script"));
+        let script = node.marks.contains(&Mark::InstallScript).then(|| {
+            explained_tag("caution", "Install script", "Installing this package runs its code.")
+        });
         let name = view! { {code(&node.id.to_string())}" "{script} }.into_any();
         vec![name, text(&listing(needs.map(|other| other.id.name())))]
     };

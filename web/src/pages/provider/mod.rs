@@ -7,13 +7,11 @@ mod identity;
 mod inside;
 mod proof;
 mod summary;
-
-use std::sync::Arc;
+mod total;
 
 use leptos::prelude::*;
+use recount_dossier::Dossier;
 use recount_dossier::findings::CatchAllStatus;
-use recount_messages::calls::VerifyProvider;
-use recount_messages::verify::VerifiedProvider;
 use recount_method::ProviderId;
 use recount_publication::HistoryPoint;
 use recount_verify::Verdict;
@@ -22,9 +20,8 @@ use super::not_found;
 use crate::browser;
 use crate::shell::Visit;
 use crate::site::own_address;
-use crate::trust::Trust;
 use crate::ui::*;
-use crate::worker::{Dossier, ask};
+use crate::verifying::{Verified, verify};
 
 const CONTENTS: [(&str, &str); 9] = [
     ("checks", "Checks"),
@@ -37,35 +34,6 @@ const CONTENTS: [(&str, &str); 9] = [
     ("verification", "Verification"),
     ("log", "Signed log"),
 ];
-
-pub type Verified = Arc<VerifiedProvider<String>>;
-
-/// Verifies a provider of this visit's publication; nothing if the index does not list it.
-/// A download that fails is an error, to be tried again, and not a verdict.
-pub fn verify(
-    visit: Visit,
-    id: &ProviderId,
-) -> impl Future<Output = Result<Option<Verified>, String>> + use<> {
-    let (id, root, edition) =
-        (id.clone(), visit.site.publication.digest, visit.trusted_edition.get());
-    async move {
-        let trust = Trust::of(&own_address());
-        let kept = trust.kept();
-        let call = VerifyProvider { address: own_address(), root, id, trust: kept.clone() };
-        let Some(found) = ask(call).under(edition).run().await? else { return Ok(None) };
-        trust.remember(&kept, found.log.as_ref());
-        if let Some(failure) = found.verification.failures.first() {
-            let is_gone =
-                failure.message.ends_with(&recount_publication::Unavailable::Missing.to_string());
-            if failure.verdict == Verdict::Unavailable
-                || is_gone && visit.notice_replacement().await
-            {
-                return Err(failure.message.clone());
-            }
-        }
-        Ok(Some(Arc::new(found)))
-    }
-}
 
 /// For pages that build on a provider: says why it cannot be used, unless it verified.
 pub fn usable<'a>(
@@ -95,18 +63,22 @@ pub fn page(visit: Visit, id: &str) -> AnyView {
     let Ok(id) = id.parse::<ProviderId>() else { return unlisted() };
     browser::set_title(id.as_str());
     let own = StoredValue::new(id.clone());
-    load(
-        Some(visit),
-        "Downloading the receipts and recomputing the score…",
-        move || verify(visit, &id),
-        move |found| match found {
+    let is_waiting = RwSignal::new(true);
+    let claims = live(move || {
+        is_waiting.get().then(|| published_claims(own.read_value().as_str())).into_any()
+    });
+    let draw = move |found: &Option<Verified>| {
+        is_waiting.set(false);
+        match found {
             None => unlisted(),
             Some(found) => match &found.dossier {
                 Some(dossier) => recomputed(visit, found, dossier),
                 None => unverified(visit, &own.read_value(), found),
             },
-        },
-    )
+        }
+    };
+    let waiting = "Downloading the receipts and recomputing the score…";
+    join([claims, load(Some(visit), waiting, move || verify(visit, &id), draw)])
 }
 
 fn unverified(visit: Visit, id: &ProviderId, found: &Verified) -> AnyView {
@@ -152,8 +124,8 @@ fn recomputed(visit: Visit, found: &Verified, dossier: &Dossier) -> AnyView {
         {section(
             "checks",
             "Checks",
-            "Open a control to see its evidence. Unknown means that we found no usable evidence. It does not mean that the safeguard is missing.",
-            join([checks::key(), checks::controls(&site.method, dossier, false)]),
+            "Open a control to see its evidence. Their total, and how it becomes the score, is at the end. Unknown means that we found no usable evidence. It does not mean that the safeguard is missing.",
+            join([checks::key(), checks::controls(&site.method, dossier, false), total::total(&site.method, &dossier.assessment)]),
         )}
         {section("findings", "Findings", "Leads for a reviewer. They never change the score.", findings(dossier))}
         {section("advisories", "Advisories", "Present exposure, apart from past response.", advisories::advisories(dossier))}
@@ -209,10 +181,11 @@ fn over_time(visit: Visit, history: &[HistoryPoint]) -> AnyView {
         if !point.surfaces.is_empty() {
             line += &format!(", definitions changed ({})", point.surfaces.join(", "));
         }
+        let total = point.total.map(|total| aside(&sentence(&arithmetic(total, point.score))));
         view! {
             <li>
                 <time>{moment(point.at)}</time>
-                <div><p><strong>{text(&line)}</strong></p>{movement(&visit.site.method, point)}</div>
+                <div><p><strong>{text(&line)}</strong></p>{total}{movement(&visit.site.method, point)}</div>
             </li>
         }
     };

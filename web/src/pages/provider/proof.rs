@@ -1,7 +1,7 @@
 //! How the provider was verified, and how to do it elsewhere.
 
 use leptos::prelude::*;
-use recount_dossier::{Claims, Subject};
+use recount_dossier::{Claims, Dossier, Subject};
 use recount_method::State;
 use recount_method::score::decimal;
 
@@ -9,7 +9,6 @@ use super::Verified;
 use crate::browser;
 use crate::site::own_address;
 use crate::ui::*;
-use crate::worker::Dossier;
 
 pub fn proof(found: &Verified, dossier: &Dossier) -> AnyView {
     let id = &dossier.collection.entry.id;
@@ -41,7 +40,7 @@ fn side_by_side(found: &Verified, published: &Claims, recomputed: &Claims) -> An
     let row = |label: &str, published: String, recomputed: String, same: bool| {
         let mark =
             if same { marked(State::Verified, "Same") } else { marked(State::Failed, "Differs") };
-        vec![text(label), text(&published), text(&recomputed), mark]
+        vec![glossed(label), text(&published), text(&recomputed), mark]
     };
     let number = |label, show: fn(&Claims) -> String| {
         row(label, show(published), show(recomputed), show(published) == show(recomputed))
@@ -73,8 +72,8 @@ fn side_by_side(found: &Verified, published: &Claims, recomputed: &Claims) -> An
 
 fn download(found: Verified, file: String) -> AnyView {
     let save = move || {
-        let content = found.dossier_file.as_deref().unwrap_or_default();
-        browser::download(&file, "application/json", content);
+        let content = found.dossier.as_ref().map(Dossier::to_file).unwrap_or_default();
+        browser::download(&file, "application/json", &String::from_utf8_lossy(&content));
     };
     actions(vec![primary_button("Download the dossier", save)])
 }

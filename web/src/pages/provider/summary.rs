@@ -1,14 +1,14 @@
 //! The top of a provider's page: the subject, and its three results kept apart.
 
 use leptos::prelude::*;
+use recount_dossier::Dossier;
 use recount_method::State;
-use recount_method::score::Unranked;
-use recount_verify::Verdict;
+use recount_method::score::{Total, decimal};
+use recount_verify::{ProviderVerification, Verdict};
 
 use crate::browser;
 use crate::site::Site;
 use crate::ui::*;
-use crate::worker::{Dossier, ProviderVerification};
 
 pub fn heading(site: &Site, dossier: &Dossier) -> AnyView {
     let entry = &dossier.collection.entry;
@@ -21,7 +21,7 @@ pub fn heading(site: &Site, dossier: &Dossier) -> AnyView {
                 <p class="eyebrow">
                     <a href=format!("#/?cohort={}", entry.cohort)>{text(site.cohort_name(entry.cohort))}</a>
                     " · "{text(site.category_name(entry.category.as_deref()))}{publisher}" "
-                    {entry.sample.then(|| tag("caution", "Fictional sample"))}
+                    {entry.sample.then(|| explained_tag("caution", "Fictional sample", SAMPLE))}
                 </p>
                 <h1>{text(&entry.name)}</h1>
                 {entry.description.as_ref().map(|words| view! { <p class="lede">{text(words)}</p> })}
@@ -43,15 +43,10 @@ pub fn heading(site: &Site, dossier: &Dossier) -> AnyView {
 pub fn results(site: &Site, found: &ProviderVerification, dossier: &Dossier) -> AnyView {
     let (assessment, cohort) = (&dossier.assessment, dossier.collection.entry.cohort);
     let excluded = assessment.checks.values().filter(|result| result.state == State::NotApplicable);
-    let mut beside = format!(
-        "Its ceiling is {}. Of its points: {}. Operator-asserted: {}",
-        assessment.ceiling,
-        resting_on(assessment.support()),
-        points(assessment.asserted)
-    );
-    beside += &match excluded.count() {
+    let (support, total) = (assessment.support(), Total::of(&assessment.budgets));
+    let mut beside = match excluded.count() {
         0 => ".".to_owned(),
-        checks => format!(", and {} excluded.", count(checks, "check")),
+        checks => format!(", with {} excluded.", count(checks, "check")),
     };
     if dossier.documentation.read == 0 {
         beside += " Documentation not read.";
@@ -60,7 +55,23 @@ pub fn results(site: &Site, found: &ProviderVerification, dossier: &Dossier) -> 
     let score = figure(
         if agrees { "Score" } else { "Recomputed score" },
         out_of(assessment.score, "of 100"),
-        text(&beside),
+        join([
+            text("Its "),
+            term("ceiling", CEILING),
+            text(&format!(
+                " is {}. It earns {} of {} points: {} ",
+                assessment.ceiling,
+                decimal(total.earned),
+                total.applicable,
+                decimal(support.observed)
+            )),
+            term("observed", OBSERVED),
+            text(&format!(", {} ", decimal(support.stated))),
+            term("only stated", STATED),
+            text(&format!(" and {} ", decimal(support.asserted))),
+            term("operator-asserted", OPERATOR_ASSERTED),
+            text(&beside),
+        ]),
     );
 
     let rank = match found.rank {
@@ -69,17 +80,7 @@ pub fn results(site: &Site, found: &ProviderVerification, dossier: &Dossier) -> 
             out_of(number(rank), &format!("of {}", number(site.table(cohort).ranked))),
             text(&format!("Among ranked {}.", site.cohort_name(cohort).to_lowercase())),
         ),
-        None => {
-            let lacks = assessment.unranked.contains(&Unranked::MissingRequiredEvidence);
-            let required = site.method.cohorts.get(&cohort).filter(|_| lacks);
-            let required = required
-                .map(|rules| say(&format!("Required: {}.", rules.required_controls.join(", "))));
-            figure(
-                "Rank",
-                text("Unranked"),
-                join([unranked_reasons(&assessment.unranked), required.into_any()]),
-            )
-        }
+        None => figure("Rank", text("Unranked"), unranked_dossier(&site.method, dossier)),
     };
     let coverage = assessment.coverage;
     let shares = format!(
@@ -93,8 +94,10 @@ pub fn results(site: &Site, found: &ProviderVerification, dossier: &Dossier) -> 
         tests => (count(tests, "test"), recount_wording::assurance(assessment)),
     };
     let failed = assessment.runtime.iter().filter(|(_, passed)| !**passed).map(|(id, _)| {
-        let title = format!("A runtime test failed: {}", check_title(&site.method, id.as_str()));
-        callout("bad", &title, say("It does not change the score. See the advanced controls."))
+        let check = check_link(&site.method, id.as_str());
+        let body =
+            view! { <p>{check}". It does not change the score. See the advanced controls."</p> };
+        callout("bad", "A runtime test failed", body.into_any())
     });
     let failed = join(failed);
     let setback = dossier.collection.continuity.setback.as_ref().map(|setback| {

@@ -7,7 +7,8 @@ use recount_method::Cohort;
 use recount_publication::{PAGE_ROWS, ReadError, Row};
 
 use crate::shell::Visit;
-use crate::site::{Listed, Site};
+use crate::site::{Listed, Site, searchable};
+use crate::ui::unless;
 
 /// It divides [`PAGE_ROWS`], so that a window lies within one published page. Drawing twice as
 /// many would make each keystroke of a search lag.
@@ -22,8 +23,30 @@ pub const SORTS: [(&str, &str); 6] = [
     ("movement", "Biggest move"),
 ];
 
+pub const CONFIDENCES: [(&str, &str); 4] =
+    [("", "Any"), ("high", "High"), ("medium", "Medium"), ("low", "Low")];
+pub const STANDINGS: [(&str, &str); 4] =
+    [("", "All"), ("ranked", "Ranked"), ("unranked", "Unranked"), ("flagged", "With findings")];
+
+/// The value, if the rankings have no use for it.
+pub fn unusable(site: &Site, key: &str, value: &str) -> Option<String> {
+    let among = |choices: &[(&str, &str)]| choices.iter().any(|(own, _)| *own == value);
+    let is_usable = match key {
+        "q" => true,
+        "cohort" => Cohort::ALL.iter().any(|own| own.as_str() == value),
+        "category" => value == UNCLASSIFIED || site.method.category(value).is_some(),
+        "confidence" => among(&CONFIDENCES),
+        "show" => among(&STANDINGS),
+        "sort" => among(&SORTS),
+        "page" => value.parse::<usize>().is_ok_and(|page| page > 0),
+        _ => false,
+    };
+    unless(is_usable, value)
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Selection {
+    /// A search looks in all of them.
     pub cohort: Cohort,
     query: String,
     category: String,
@@ -39,6 +62,7 @@ pub struct Window {
     pub page: usize,
     pub matching: usize,
     pub is_filtered: bool,
+    pub is_search: bool,
 }
 
 impl Selection {
@@ -49,16 +73,23 @@ impl Selection {
         Memo::new(move |_| {
             let named = Cohort::ALL.into_iter().find(|own| own.as_str() == *cohort.read());
             let first = Cohort::ALL.into_iter().find(|&own| !site.table(own).pages.is_empty());
+            let usable = |key, value: Memo<String>| {
+                Some(value.get()).filter(|it| unusable(site, key, it).is_none()).unwrap_or_default()
+            };
             Self {
                 cohort: named.or(first).unwrap_or(Cohort::Hosted),
-                query: query.read().trim().to_lowercase(),
-                category: category.get(),
-                confidence: confidence.get(),
-                show: show.get(),
-                sort: sort.get(),
+                query: searchable(query.read().trim()),
+                category: usable("category", category),
+                confidence: usable("confidence", confidence),
+                show: usable("show", show),
+                sort: usable("sort", sort),
                 page: page.read().parse().unwrap_or(1usize).saturating_sub(1),
             }
         })
+    }
+
+    pub fn is_search(&self) -> bool {
+        !self.query.is_empty()
     }
 
     fn is_filtered(&self) -> bool {
@@ -79,12 +110,14 @@ impl Selection {
         shown
             && is(&self.category, row.category.as_deref().unwrap_or(UNCLASSIFIED))
             && is(&self.confidence, row.confidence.as_str())
-            && listed.matches(&self.query)
     }
 
     /// Every matching row, in the chosen order. Ties keep the published order.
     pub async fn all(&self, site: &'static Site) -> Result<Vec<&'static Row>, ReadError> {
-        let mut rows = site.all_rows(self.cohort).await?;
+        let mut rows = match self.is_search() {
+            true => site.search(&self.query).await?,
+            false => site.all_rows(self.cohort).await?,
+        };
         rows.retain(|listed| self.keeps(listed));
         let key: fn(&Row) -> i64 = match self.sort.as_str() {
             "lowest" => |row| -i64::from(row.score),
@@ -120,6 +153,12 @@ impl Selection {
             (rows.into_iter().map(|listed| &listed.row).collect(), first % PAGE_ROWS, matching)
         };
         let rows = rows.into_iter().skip(first).take(WINDOW_ROWS).collect();
-        Ok(Window { rows, page: page_within(matching), matching, is_filtered })
+        Ok(Window {
+            rows,
+            page: page_within(matching),
+            matching,
+            is_filtered,
+            is_search: self.is_search(),
+        })
     }
 }

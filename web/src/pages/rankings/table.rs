@@ -10,15 +10,19 @@ use recount_wording::ASSERTED;
 use super::selection::{WINDOW_ROWS, Window};
 use crate::browser;
 use crate::shell::Visit;
-use crate::site::Site;
 use crate::ui::*;
 
-pub fn table(Visit { site, router, .. }: Visit, window: &Window) -> AnyView {
+pub fn table(visit: Visit, window: &Window) -> AnyView {
+    let Visit { site, router, .. } = visit;
     if window.rows.is_empty() {
         let cleared = ["q", "category", "confidence", "show", "page"].map(|key| (key, ""));
         let (words, remedy) = if window.is_filtered {
             (
-                "No provider in this cohort matches.",
+                if window.is_search {
+                    "No provider matches."
+                } else {
+                    "No provider in this cohort matches."
+                },
                 link_button("Clear the filters", router.href(&cleared)),
             )
         } else {
@@ -53,7 +57,7 @@ pub fn table(Visit { site, router, .. }: Visit, window: &Window) -> AnyView {
             </nav>
         }
     });
-    let rows = window.rows.iter().map(|own| row(site, own)).collect_view();
+    let rows = window.rows.iter().map(|own| row(visit, own, window.is_search)).collect_view();
     view! {
         <div class="table-head"><p role="status">{status}"."</p>{legend()}</div>
         <table class="rankings">
@@ -62,7 +66,7 @@ pub fn table(Visit { site, router, .. }: Visit, window: &Window) -> AnyView {
                     <th scope="col">"Rank"</th>
                     <th scope="col">"Provider"</th>
                     <th scope="col">"Score"</th>
-                    <th scope="col">"Confidence"</th>
+                    <th scope="col">{glossed("Confidence")}</th>
                     <th scope="col">"Worth knowing"</th>
                 </tr>
             </thead>
@@ -73,45 +77,69 @@ pub fn table(Visit { site, router, .. }: Visit, window: &Window) -> AnyView {
     .into_any()
 }
 
-fn row(site: &Site, row: &Row) -> AnyView {
-    let mut flags: Vec<_> =
-        row.findings.iter().map(|kind| tag(label_tone(kind.label()), kind.title())).collect();
-    flags.extend(row.documentation_not_read.then(|| tag("", "Documentation not read")));
-    if row.runtime_failed > 0 {
-        flags.insert(0, tag("bad", &count(row.runtime_failed, "failed runtime test")));
-    }
+fn flags(visit: Visit, row: &Row) -> Vec<AnyView> {
+    let mut flags = Vec::new();
+    flags.extend(visit.refusals.holds(&row.id).then(|| {
+        explained_tag(
+            "bad",
+            "Refused by this browser",
+            "What is published of it failed verification. Its page says why.",
+        )
+    }));
+    flags.extend((row.runtime_failed > 0).then(|| {
+        let meaning = "A test of how the server behaves found a safeguard that does not hold. That does not change the score.";
+        explained_tag("bad", &count(row.runtime_failed, "failed runtime test"), meaning)
+    }));
+    flags.extend(row.findings.iter().map(|&kind| finding_tag(kind)));
+    flags.extend(row.documentation_not_read.then(|| {
+        let meaning = "None of its documentation could be read, so most checks are unknown. The score says little.";
+        explained_tag("", "Documentation not read", meaning)
+    }));
     if row.runtime_tests > 0 {
         let mut label = count(row.runtime_tests, "runtime test");
         if row.runtime_asserted > 0 {
             label += &format!(": {} {ASSERTED}", row.runtime_asserted);
         }
-        flags.push(tag("", &label));
+        let meaning = "Tests of how the server behaves. One whose artifact is not published rests on the operator's word.";
+        flags.push(explained_tag("", &label, meaning));
     }
+    flags
+}
+
+fn row(visit: Visit, row: &Row, names_cohort: bool) -> AnyView {
+    let site = visit.site;
     let support = [
-        (row.observed, "observed"),
-        (row.stated, "only stated"),
-        (Some(row.asserted).filter(|&it| it > 0), "operator-asserted"),
+        (row.observed, "observed", OBSERVED),
+        (row.stated, "only stated", STATED),
+        (Some(row.asserted).filter(|&it| it > 0), "operator-asserted", OPERATOR_ASSERTED),
     ];
-    let support = support
-        .into_iter()
-        .filter_map(|(points, basis)| Some(format!(" · {} {basis}", decimal(points?))));
+    let support = support.into_iter().filter_map(|(points, basis, meaning)| {
+        Some(join([text(&format!(" · {} ", decimal(points?))), term(basis, meaning)]))
+    });
+    let mut kind = site.category_name(row.category.as_deref()).to_owned();
+    if names_cohort {
+        kind = format!("{} · {kind}", site.cohort_name(row.cohort));
+    }
+    let lacking = Lacking { steps: &row.incomplete_steps, controls: &row.missing_controls };
+    let reasons =
+        (!row.unranked.is_empty()).then(|| unranked_reasons(&site.method, &row.unranked, lacking));
     view! {
         <tr>
             <td class="rank">{rank(row)}</td>
             <th scope="row" class="who">
                 {provider_link(&row.id, &row.name)}
                 {row.sample.then(|| view! { <span class="sample">" Sample"</span> })}
-                <small>{text(site.category_name(row.category.as_deref()))}</small>
+                <small>{text(&kind)}</small>
             </th>
             <td class="score">
                 <div>
                     <strong>{row.score}</strong>
                     {score_bar(row.score, row.ceiling)}
-                    <small>{format!("Ceiling {}", row.ceiling)}{support.collect::<String>()}</small>
+                    <small>{term("Ceiling", CEILING)}{format!(" {}", row.ceiling)}{join(support)}</small>
                 </div>
             </td>
             <td class="sure" data-label="confidence">{confidence_mark(row.confidence)}</td>
-            <td class="flags">{(!row.unranked.is_empty()).then(|| unranked_reasons(&row.unranked))}{flags}</td>
+            <td class="flags">{reasons}{flags(visit, row)}</td>
         </tr>
     }
     .into_any()

@@ -2,13 +2,11 @@
 
 use leptos::prelude::*;
 use recount_messages::edit::ReviewEdit;
-use recount_messages::worksheet::{self, Domain, DomainScore, Outcome, Standing, Worksheet};
-use recount_method::State;
+use recount_messages::worksheet::{Domain, DomainScore, Outcome, Signature, Standing, Worksheet};
 
 use super::draft::Draft;
 use super::intake::REACHES;
 use super::items::DOMAINS;
-use crate::browser;
 use crate::ui::*;
 
 const SCORES: Choices<Option<u8>> =
@@ -18,52 +16,43 @@ pub fn reason() -> Line {
     Line::new("Reason", "For the record")
 }
 
-fn standing(Worksheet { headline, status, .. }: &Worksheet) -> AnyView {
-    let state = match (status.standing, status.outcome) {
-        (Standing::Current, _) => State::Verified,
-        (Standing::Unsigned, _) => State::Documented,
-        (Standing::NotApproved, Outcome::AwaitingEvidence) => State::Unknown,
-        _ => State::Failed,
-    };
-    let open = status.items.iter().filter(|item| item.state == worksheet::State::Open).count();
-    join([
-        marked(state, &capital(headline)),
-        aside(&format!("{} of 12, and {} needed. {open} open.", status.total, status.needed)),
-    ])
-}
-
-/// Stays in view while items are answered.
-pub fn bar(draft: Draft) -> AnyView {
-    view! {
-        <div class="standing">
-            <div role="status">{draft.whole(standing)}</div>
-            {button("Decision", || browser::focus("decision"))}
-        </div>
-    }
-    .into_any()
-}
-
 pub fn decision(draft: Draft) -> AnyView {
     join([
         draft.whole(reasons),
         subhead("Sign it"),
-        draft.part(|sheet| &sheet.status.standing, move |&standing| sign(draft, standing)),
+        draft.part(|sheet| &sheet.signed, |signed| signed.as_ref().map(signature).into_any()),
+        block(
+            "",
+            vec![
+                draft.part(|sheet| &sheet.status.standing, move |&standing| sign(draft, standing)),
+            ],
+        ),
         disclosure(text("Change a domain's score"), score(draft)),
         disclosure(text("Record an exception, as the owner"), exception(draft)),
         disclosure(text("Roll it back"), rollback(draft)),
     ])
 }
 
+fn signature(Signature { outcome, by, at }: &Signature) -> AnyView {
+    say(&format!(
+        "Last signed by {by}, on {}, as {}.",
+        moment(*at),
+        name_of(outcome).replace('_', " ")
+    ))
+}
+
 fn sign(draft: Draft, standing: Standing) -> AnyView {
-    if standing == Standing::Current {
-        let pilot = draft.form(vec![], "Start a pilot", || Ok(ReviewEdit::Pilot));
-        let release = draft.form(vec![], "Release it", || Ok(ReviewEdit::Release));
-        return block("actions", vec![pilot, release]);
-    }
+    let renews = matches!(standing, Standing::Current | Standing::Expired);
     let expires = Line::date("Ends on (optional)");
-    draft.form(vec![expires.view()], "Sign the decision", move || {
+    let label = if renews { "Renew the approval" } else { "Sign the decision" };
+    let sign = draft.form(vec![expires.view()], label, move || {
         Ok(ReviewEdit::Decide { expires: expires.time()? })
-    })
+    });
+    let roll_out = (standing == Standing::Current).then(|| {
+        let pilot = draft.form(vec![], "Start a pilot", || Ok(ReviewEdit::Pilot));
+        actions(vec![pilot, draft.form(vec![], "Release it", || Ok(ReviewEdit::Release))])
+    });
+    join([roll_out.into_any(), sign])
 }
 
 fn score(draft: Draft) -> AnyView {
@@ -115,7 +104,7 @@ fn reasons(sheet: &Worksheet) -> AnyView {
             ("Reach", Some(text(label_of(REACHES, Some(status.reach))))),
             ("Stage", plain(&name_of(&sheet.stage))),
         ]),
-        listed("Runtime tests", texts(&sheet.tests)),
+        listed("Runtime tests", sheet.tests.iter().map(|test| linked(test)).collect()),
         listed("Why it lapsed", texts(&sheet.lapse)),
         listed("Now that it is rolled back", texts(&sheet.rollback)),
         listed(

@@ -10,6 +10,7 @@ use recount_messages::calls::{EditReview, ReadReview, ReportReview};
 use recount_messages::edit::{ReportFormat, ReviewEdit};
 use recount_messages::worksheet::Worksheet;
 
+use super::undo::{self, Way};
 use crate::ui::*;
 use crate::worker::{Job, ask};
 use crate::{browser, storage};
@@ -31,8 +32,12 @@ thread_local! {
 /// Nothing while no review is open.
 pub type Sheet = Option<Arc<Worksheet>>;
 
-type Draw = Box<dyn Fn(&Worksheet) -> AnyView + Send>;
-type Same = Box<dyn Fn(&Worksheet, &Worksheet) -> bool + Send + Sync>;
+/// The next worksheet, and the text that it was made from.
+#[derive(Clone)]
+pub struct Change {
+    from: String,
+    pub to: Arc<Worksheet>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Draft {
@@ -42,13 +47,49 @@ pub struct Draft {
     pub busy: RwSignal<u32>,
     /// The edition that dossiers may be verified under.
     pub edition: RwSignal<Option<String>>,
+    /// What is typed into the intake and not yet applied.
+    pub unapplied: RwSignal<Option<ReviewEdit>>,
+    /// Another tab has changed the draft since this one showed it.
+    pub is_stale: RwSignal<bool>,
+    /// Shown beside the reviewer's name.
+    pub nameless: Problem,
 }
 
 impl Draft {
-    pub fn new(edition: RwSignal<Option<String>>) -> Self {
+    pub fn new(edition: Option<String>) -> Self {
         GUARD.with(|_| ());
-        let reviewer = RwSignal::new(storage::get(REVIEWER).unwrap_or_default());
-        Self { sheet: RwSignal::default(), reviewer, busy: RwSignal::new(0), edition }
+        let draft = Self {
+            sheet: RwSignal::default(),
+            reviewer: RwSignal::new(storage::get(REVIEWER).unwrap_or_default()),
+            busy: RwSignal::new(0),
+            edition: RwSignal::new(edition),
+            unapplied: RwSignal::default(),
+            is_stale: RwSignal::default(),
+            nameless: Problem::default(),
+        };
+        let listeners = [
+            window_event_listener_untyped("storage", move |_| _ = draft.check_current()),
+            window_event_listener_untyped("beforeunload", move |event| {
+                if draft.unapplied.read_untracked().is_some() {
+                    event.prevent_default();
+                }
+            }),
+        ];
+        on_cleanup(|| listeners.into_iter().for_each(WindowListenerHandle::remove));
+        draft
+    }
+
+    fn check_current(self) -> Result<(), String> {
+        let is_stale =
+            storage::get(TEXT).zip(self.shown_text()).is_some_and(|(kept, shown)| kept != shown);
+        self.is_stale.try_set(is_stale);
+        match is_stale {
+            true => Err(
+                "Another tab has changed the draft, so this was not done. Load its changes first"
+                    .to_owned(),
+            ),
+            false => Ok(()),
+        }
     }
 
     /// Runs `work` once all earlier work has ended, and shows why if it fails.
@@ -80,6 +121,9 @@ impl Draft {
             Some(text) => Some(ask(ReadReview {}).with_file(text).run().await?.into()),
             None => None,
         };
+        if self.is_stale.try_update(std::mem::take) == Some(true) {
+            undo::follow_storage();
+        }
         self.sheet.try_set(sheet);
         Ok(())
     }
@@ -90,9 +134,12 @@ impl Draft {
             Some(sheet) => {
                 storage::set(TEXT, &sheet.text);
                 storage::set(FILE_NAME, file_name);
+                storage::set(REVIEWER, &self.reviewer.try_get_untracked().unwrap_or_default());
             }
             None => [TEXT, FILE_NAME].into_iter().for_each(storage::remove),
         }
+        undo::forget();
+        self.is_stale.try_set(false);
         self.sheet.try_set(sheet);
     }
 
@@ -101,31 +148,63 @@ impl Draft {
     }
 
     pub async fn apply(self, edit: ReviewEdit) -> Result<(), String> {
-        self.change(Box::new(|review, by| ask(EditReview { review, edit, by }))).await
+        use ReviewEdit::{Decide, Exception, Pilot, Release};
+        let signs = matches!(edit, Decide { .. } | Exception { .. } | Pilot | Release);
+        if signs && self.unapplied.try_get_untracked().flatten().is_some() {
+            return Err("The intake has changes that are not applied, and they could change the decision. Apply them first".to_owned());
+        }
+        let change =
+            self.prepare(Box::new(|review, by| ask(EditReview { review, edit, by }))).await?;
+        self.commit(change, None)
     }
 
     /// `job` gets the review's text and the reviewer's name, and asks for the next worksheet.
-    pub async fn change(
+    pub async fn prepare(
         self,
         job: Box<dyn FnOnce(String, String) -> Job<Worksheet>>,
-    ) -> Result<(), String> {
+    ) -> Result<Change, String> {
         let by = self.reviewer.try_get_untracked().unwrap_or_default();
-        if by.trim().is_empty() {
-            browser::focus("file");
-            return Err("Give your name first, so that the review records who did this".to_owned());
-        }
-        let (shown, edition) =
+        let missing = by
+            .trim()
+            .is_empty()
+            .then_some("Give your name first, so that the review records who did this");
+        self.nameless.try_set(missing.unwrap_or_default().to_owned());
+        missing.map_or(Ok(()), Err)?;
+        let (from, edition) =
             (self.shown_text().unwrap_or_default(), self.edition.try_get_untracked().flatten());
-        let sheet = job(shown.clone(), by.clone()).under(edition).run().await?;
-        if storage::get(TEXT).is_some_and(|kept| kept != shown) {
-            let message =
-                "Another tab has changed the draft, so this change was not made. Reload to see it";
-            return Err(message.to_owned());
-        }
-        storage::set(TEXT, &sheet.text);
+        let to = job(from.clone(), by.clone()).under(edition).run().await?.into();
         storage::set(REVIEWER, &by);
-        self.sheet.try_set(Some(sheet.into()));
+        Ok(Change { from, to })
+    }
+
+    pub fn commit(self, Change { from, to }: Change, way: Option<Way>) -> Result<(), String> {
+        self.check_current()?;
+        if self.shown_text().is_some_and(|shown| shown != from) {
+            return Err(
+                "The draft has changed meanwhile, so this was not done. Do it again".to_owned()
+            );
+        }
+        storage::set(TEXT, &to.text);
+        if to.text != from {
+            undo::record(from, way);
+        }
+        self.sheet.try_set(Some(to));
         Ok(())
+    }
+
+    pub fn step(self, way: Way, problem: Problem) {
+        self.queue(problem, async move {
+            let Some((from, text)) = self.shown_text().zip(undo::next(way)) else { return Ok(()) };
+            let to = ask(ReadReview {}).with_file(text).run().await?.into();
+            self.commit(Change { from, to }, Some(way))
+        });
+    }
+
+    pub async fn apply_intake(self) -> Result<(), String> {
+        match self.unapplied.try_get_untracked().flatten() {
+            Some(edit) => self.apply(edit).await,
+            None => Ok(()),
+        }
     }
 
     /// A form that makes the edit which `read` takes from its fields.
@@ -138,65 +217,9 @@ impl Draft {
         form(fields, label, Box::new(move |problem| read().map(|edit| self.edit(edit, problem))))
     }
 
-    /// Draws again after every change.
-    pub fn whole(self, draw: fn(&Worksheet) -> AnyView) -> AnyView {
-        live(move || self.sheet.read().as_deref().map(draw).into_any())
-    }
-
-    /// Draws one part, and again only when it changes, so that what is being typed elsewhere stays.
-    pub fn part<T: PartialEq + 'static>(
-        self,
-        pick: fn(&Worksheet) -> &T,
-        draw: impl Fn(&T) -> AnyView + Send + 'static,
-    ) -> AnyView {
-        self.keep_while(
-            Box::new(move |old, new| pick(old) == pick(new)),
-            Box::new(move |sheet| draw(pick(sheet))),
-        )
-    }
-
-    /// As [`Draft::part`], for one row of a list.
-    pub fn row<T: PartialEq + 'static>(
-        self,
-        pick: fn(&Worksheet) -> &[T],
-        position: usize,
-        draw: impl Fn(&T) -> AnyView + Send + 'static,
-    ) -> AnyView {
-        self.keep_while(
-            Box::new(move |old, new| pick(old).get(position) == pick(new).get(position)),
-            Box::new(move |sheet| pick(sheet).get(position).map(&draw).into_any()),
-        )
-    }
-
-    /// As [`Draft::part`], for a list that is drawn again only when a row's `key` changes.
-    pub fn rows<T: 'static, K: PartialEq + 'static>(
-        self,
-        pick: fn(&Worksheet) -> &[T],
-        key: fn(&T) -> &K,
-        draw: impl Fn(&[T]) -> AnyView + Send + 'static,
-    ) -> AnyView {
-        self.keep_while(
-            Box::new(move |old, new| pick(old).iter().map(key).eq(pick(new).iter().map(key))),
-            Box::new(move |sheet| draw(pick(sheet))),
-        )
-    }
-
-    fn keep_while(self, same: Same, draw: Draw) -> AnyView {
-        let sheet = Memo::new_owning(move |before: Option<Sheet>| {
-            let now = self.sheet.get();
-            let is_same =
-                before.flatten().zip(now.as_ref()).is_some_and(|(old, new)| same(&old, new));
-            (now, !is_same)
-        });
-        live(move || {
-            let sheet = sheet.get();
-            untrack(|| sheet.as_deref().map(&draw).into_any())
-        })
-    }
-
     pub fn save(self, problem: Problem) {
         self.queue(problem, async move {
-            let (name, text) = self.file();
+            let (name, text) = self.file().await?;
             browser::download(&name, "application/toml", &text);
             Ok(())
         });
@@ -208,7 +231,7 @@ impl Draft {
             ReportFormat::Html => ("html", "text/html"),
         };
         self.queue(problem, async move {
-            let (name, review) = self.file();
+            let (name, review) = self.file().await?;
             let report = ask(ReportReview { review, format }).run().await?;
             let name = format!("{}.{ending}", name.trim_end_matches(".toml"));
             browser::download(&name, media_type, &report);
@@ -220,9 +243,12 @@ impl Draft {
         self.sheet.try_get_untracked().flatten().map(|sheet| sheet.text.clone())
     }
 
-    /// The name and the text. A draft that could not be read can still be saved.
-    fn file(self) -> (String, String) {
+    /// The name and the text, with all that the page shows. A draft that could not be read can
+    /// still be saved.
+    async fn file(self) -> Result<(String, String), String> {
+        self.check_current()?;
+        self.apply_intake().await?;
         let name = storage::get(FILE_NAME).unwrap_or("review.toml".to_owned());
-        (name, self.shown_text().or_else(|| storage::get(TEXT)).unwrap_or_default())
+        Ok((name, self.shown_text().or_else(|| storage::get(TEXT)).unwrap_or_default()))
     }
 }

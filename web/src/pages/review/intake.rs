@@ -65,7 +65,21 @@ pub fn intake(draft: Draft) -> AnyView {
     let has_operator =
         draft.sheet.get_untracked().is_some_and(|sheet| sheet.transport == Transport::Remote);
     let draw = move |intake: &ReviewIntake| fields(draft, intake, has_operator);
-    block("grid-form", vec![draft.part(|sheet| &sheet.intake, draw)])
+    join([
+        draft.part(
+            |sheet| &sheet.needs_version,
+            move |needs| needs.then(|| version(draft)).into_any(),
+        ),
+        block("grid-form", vec![draft.part(|sheet| &sheet.intake, draw)]),
+    ])
+}
+
+fn version(draft: Draft) -> AnyView {
+    let version = Line::new("Version", "Such as 1.2.3");
+    let pin = draft.form(vec![version.view()], "Set the version", move || {
+        Ok(ReviewEdit::Pin { version: version.text() })
+    });
+    callout("caution", "No exact version is named, and every approval is of one", pin)
 }
 
 fn fields(draft: Draft, intake: &ReviewIntake, has_operator: bool) -> AnyView {
@@ -85,7 +99,10 @@ fn fields(draft: Draft, intake: &ReviewIntake, has_operator: bool) -> AnyView {
     let mut fields: Vec<_> = lines.iter().map(|field| field.line.view()).collect();
     fields.extend([reach.view(), auth.view()]);
     fields.extend(has_operator.then(|| operator.view()));
-    draft.form(fields, "Update the intake", move || {
+    let chosen = (Some(intake.reach), intake.auth, intake.operator);
+    Effect::new(move || {
+        let is_edited = lines.iter().any(|line| line.edited().is_some())
+            || (reach.get(), auth.get(), operator.get()) != chosen;
         let [name, owner, use_case, users, agents, scopes, vendor] = &lines;
         let changes = IntakeChanges {
             name: name.edited(),
@@ -100,6 +117,12 @@ fn fields(draft: Draft, intake: &ReviewIntake, has_operator: bool) -> AnyView {
             operator: Some(operator.get()),
             ..IntakeChanges::default()
         };
-        Ok(ReviewEdit::Intake { changes: Box::new(changes) })
-    })
+        draft.unapplied.set(is_edited.then(|| ReviewEdit::Intake { changes: Box::new(changes) }));
+    });
+    on_cleanup(move || _ = draft.unapplied.try_set(None));
+    let apply = move |problem| {
+        draft.queue(problem, draft.apply_intake());
+        Ok(())
+    };
+    form(fields, "Update the intake", Box::new(apply))
 }

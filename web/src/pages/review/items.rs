@@ -96,8 +96,11 @@ fn item(draft: Draft, ticked: Ticked, position: usize, rule: &ItemWording) -> An
         status(standing),
     ];
     let answer = Answer::new();
-    let record =
-        draft.form(answer.fields(), "Record", move || Ok(answer.to(vec![answered.clone()])));
+    let record = draft.form(answer.fields(), "Record", move || {
+        // An answer for all that follows must not replace this one.
+        tick(ticked, &answered, false);
+        Ok(answer.to(vec![answered.clone()]))
+    });
     let body = vec![
         wording(&format!("{} {}", rule.passes, rule.limit.as_deref().unwrap_or_default())),
         status(evidence),
@@ -120,8 +123,17 @@ fn standing(item: &ReviewItem) -> AnyView {
         State::Open => Mark::Unknown,
         State::NotApplicable => Mark::NotApplicable,
     };
-    let tone = if item.weight == Weight::Critical { "caution" } else { "" };
-    join([tag(tone, &capital(&name_of(&item.weight))), marked(mark, label_of(STATES, item.state))])
+    let (tone, meaning) = match item.weight {
+        Weight::Critical => {
+            ("caution", "Its domain scores 0 until this passes, and a failure rejects the server.")
+        }
+        Weight::High => ("", "Its domain scores at most 1 until this passes."),
+        Weight::Medium => ("", "Its domain scores at most 2 until this passes."),
+    };
+    join([
+        explained_tag(tone, &capital(&name_of(&item.weight)), meaning),
+        marked(mark, label_of(STATES, item.state)),
+    ])
 }
 
 fn evidence(item: &ReviewItem) -> AnyView {
@@ -144,11 +156,31 @@ fn bulk(draft: Draft, ticked: Ticked) -> AnyView {
     live(move || any.get().then(|| answer_all(draft, ticked)).into_any())
 }
 
+/// Lifting a failure takes an answer to that very item.
+fn keep_failures(draft: Draft, edit: &ReviewEdit) -> Result<(), String> {
+    let (ReviewEdit::Answer { items, state, .. }, Some(sheet)) =
+        (edit, draft.sheet.try_get_untracked().flatten())
+    else {
+        return Ok(());
+    };
+    let mut all = sheet.status.items.iter().zip(&sheet.rubric);
+    match all.find(|(item, _)| {
+        item.state == State::Fail && *state != State::Fail && items.contains(&item.id)
+    }) {
+        Some((_, rule)) => Err(format!(
+            "“{}” has failed, so nothing was recorded. Untick it, or answer it by itself",
+            rule.title
+        )),
+        None => Ok(()),
+    }
+}
+
 fn answer_all(draft: Draft, ticked: Ticked) -> AnyView {
     let answer = Answer::new();
     let submit = move |problem| {
         let edit = answer.to(ticked.get_untracked());
         draft.queue(problem, async move {
+            keep_failures(draft, &edit)?;
             draft.apply(edit).await?;
             ticked.try_set(Vec::new());
             Ok(())

@@ -1,16 +1,20 @@
 //! The review worksheet. The verifier makes every change and every decision; this shows them.
 
+mod bar;
 mod decision;
 mod draft;
 mod intake;
 mod items;
 mod launch;
+mod parts;
 mod start;
 mod tools;
+mod undo;
 
 use leptos::prelude::*;
 use recount_messages::edit::ReportFormat;
 use recount_messages::worksheet::{Event, ReviewIntake};
+use recount_method::ProviderId;
 
 use self::draft::Draft;
 use crate::route::Router;
@@ -19,7 +23,7 @@ use crate::storage;
 use crate::ui::*;
 
 pub fn page(router: Router, visit: Option<Visit>) -> AnyView {
-    let draft = Draft::new(visit.map_or_else(RwSignal::default, |visit| visit.trusted_edition));
+    let draft = Draft::new(visit.and_then(|visit| visit.trusted_edition.get_untracked()));
     let (unreadable, resumed) = (Problem::default(), RwSignal::new(false));
     draft.queue(unreadable, async move {
         let result = draft.resume().await;
@@ -35,7 +39,14 @@ pub fn page(router: Router, visit: Option<Visit>) -> AnyView {
         (_, true) => untrack(|| worksheet(draft)),
         (_, false) => untrack(|| start::page(draft, router, visit, unreadable)),
     });
-    view! { <div class="worksheet" aria-busy=move || (draft.busy.get() > 0).to_string()>{shown}</div> }
+    let unusable = move |key: &str, value: &str| {
+        unless(
+            key == "start"
+                || key == "from" && visit.is_some() && value.parse::<ProviderId>().is_ok(),
+            value,
+        )
+    };
+    view! { <div class="worksheet" aria-busy=move || (draft.busy.get() > 0).to_string()>{left_out_of_address(router, unusable)}{shown}</div> }
         .into_any()
 }
 
@@ -50,7 +61,11 @@ fn worksheet(draft: Draft) -> AnyView {
     };
     join([
         draft.part(|sheet| &sheet.intake, head),
-        decision::bar(draft),
+        bar::bar(draft),
+        draft.part(
+            |sheet| &sheet.warnings,
+            |all| join(all.iter().map(|it| callout("caution", "Warning", say(it)))),
+        ),
         section(
             "file",
             "File",
@@ -111,10 +126,7 @@ fn file(draft: Draft) -> AnyView {
         }
     });
     join([
-        block(
-            "form",
-            vec![Line::bound("Your name", "Recorded with each change", draft.reviewer).view()],
-        ),
+        block("form", vec![start::name_line(draft).view()]),
         actions(vec![
             primary_button("Save the file", move || draft.save(problem)),
             button("Markdown report", move || draft.report(ReportFormat::Markdown, problem)),

@@ -13,6 +13,7 @@ use crate::pages::provider;
 use crate::route::Router;
 use crate::shell::Visit;
 use crate::ui::*;
+use crate::verifying::{Verified, verify};
 use crate::worker::ask;
 use crate::{browser, storage};
 
@@ -62,7 +63,11 @@ impl Start {
             self.draft.queue(problem, self.begin(request, evidence()));
             Ok(())
         };
-        let fields = server.map(Line::view).into_iter().chain([owner.view(), reach.view()]);
+        let fields = server.map(Line::view).into_iter().chain([
+            owner.view(),
+            name_line(self.draft).view(),
+            reach.view(),
+        ]);
         form(fields.collect(), "Start the review", Box::new(submit))
     }
 
@@ -72,16 +77,19 @@ impl Start {
             Evidence::Dropped(file) => browser::read_file(&file).await?.into(),
             Evidence::Provider(dossier) => dossier.into(),
         };
-        let known = self.draft.reviewer.try_get_untracked().filter(|name| !name.trim().is_empty());
-        let by = known.unwrap_or_else(|| request.owner.clone());
+        let by = self.draft.reviewer.try_get_untracked().filter(|name| !name.trim().is_empty());
+        let by = by.ok_or("Give your own name too, so that the review records who did this")?;
         let edition = self.draft.edition.try_get_untracked().flatten();
-        let job = ask(StartReview { request, by: by.clone() }).with_file(evidence);
+        let job = ask(StartReview { request, by }).with_file(evidence);
         let sheet = job.under(edition).run().await?;
-        self.draft.reviewer.try_set(by);
         let name = sheet.intake.name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         self.propose(format!("{}.review.toml", name.trim_matches('-')), Some(sheet.into()));
         Ok(())
     }
+}
+
+pub fn name_line(draft: Draft) -> Line {
+    Line::bound("Your name", "Recorded with each change", draft.reviewer)
 }
 
 pub fn page(draft: Draft, router: Router, visit: Option<Visit>, unreadable: Problem) -> AnyView {
@@ -175,6 +183,10 @@ fn from_scratch(start: Start, visit: Option<Visit>) -> AnyView {
                     file.set(Some(it))
                 }),
                 chosen,
+                disclosure(
+                    text("For a dossier under an operator's own edition"),
+                    edition_drop(start.draft.edition),
+                ),
                 start.form(
                     Some(Line::new("Server", "A URL, or npm:NAME@VERSION")),
                     Box::new(evidence),
@@ -186,20 +198,21 @@ fn from_scratch(start: Start, visit: Option<Visit>) -> AnyView {
 
 fn from_provider(start: Start, visit: Visit, id: ProviderId) -> AnyView {
     let own = StoredValue::new(id.clone());
-    let draw = move |found: &Option<provider::Verified>| {
+    let draw = move |found: &Option<Verified>| {
         let dossier = match provider::usable(visit, &own.read_value(), found) {
             Ok(dossier) => dossier,
             Err(why) => return why,
         };
-        let written =
-            found.as_ref().and_then(|found| found.dossier_file.clone()).unwrap_or_default();
+        let written = String::from_utf8_lossy(&dossier.to_file()).into_owned();
+        if let Some(edition) = visit.trusted_edition.get_untracked() {
+            start.draft.edition.set(Some(edition));
+        }
         join([
             subhead(&dossier.collection.entry.name),
             code(&dossier.subject.to_string()),
             start.form(None, Box::new(move || Evidence::Provider(written.clone()))),
         ])
     };
-    let loaded =
-        load(Some(visit), "Verifying its evidence…", move || provider::verify(visit, &id), draw);
+    let loaded = load(Some(visit), "Verifying its evidence…", move || verify(visit, &id), draw);
     section("listed", "From this index", "Its verified evidence fills in what it can.", loaded)
 }

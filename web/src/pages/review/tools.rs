@@ -5,11 +5,12 @@ use recount_base::text::shorten;
 use recount_definitions::ToolClass;
 use recount_messages::calls::RefreshReview;
 use recount_messages::edit::ReviewEdit;
-use recount_messages::worksheet::{ReviewFinding, SeenTools, ToolStatus};
+use recount_messages::worksheet::{ReviewFinding, SeenTools, ToolInputs, ToolStatus, Worksheet};
+use recount_wording::listing;
 use web_sys::File;
 
 use super::decision::reason;
-use super::draft::Draft;
+use super::draft::{Change, Draft};
 use crate::browser;
 use crate::ui::*;
 use crate::worker::ask;
@@ -24,13 +25,20 @@ const CLASSES: Choices<Option<ToolClass>> = &[
 
 pub fn tools(draft: Draft) -> AnyView {
     let problem = Problem::default();
+    let held = RwSignal::new(None::<Change>);
     let refresh = move |file: File| {
         draft.queue(problem, async move {
             let evidence = browser::read_file(&file).await?;
             let job = |review, by| ask(RefreshReview { review, by }).with_file(evidence);
-            draft.change(Box::new(job)).await
+            let change = draft.prepare(Box::new(job)).await?;
+            let before = draft.sheet.try_get_untracked().flatten();
+            let is_grave = before.is_some_and(|before| ends_a_signature(&before, &change.to));
+            held.try_set(is_grave.then(|| change.clone()));
+            if is_grave { Ok(()) } else { draft.commit(change, None) }
         });
     };
+    let question =
+        live(move || held.get().map(|change| confirm(draft, held, change, problem)).into_any());
     let draw = move |tools: &[ToolStatus]| {
         if tools.is_empty() {
             return ().into_any();
@@ -48,8 +56,55 @@ pub fn tools(draft: Draft) -> AnyView {
         draft.part(|sheet| &sheet.list, source),
         draft.rows(|sheet| &sheet.status.tools, |tool| &tool.digest, draw),
         file_drop("New evidence: a tool list, a capture or a dossier", refresh),
+        view! { <div role="alert">{question}</div> }.into_any(),
+        disclosure(
+            text("For a dossier under an operator's own edition"),
+            edition_drop(draft.edition),
+        ),
         problem_line(problem),
     ])
+}
+
+fn ends_a_signature(before: &Worksheet, after: &Worksheet) -> bool {
+    before.signed.is_some() && after.signed.is_none()
+        || before.status.exception_until.is_some() && after.status.exception_until.is_none()
+}
+
+fn confirm(
+    draft: Draft,
+    held: RwSignal<Option<Change>>,
+    change: Change,
+    problem: Problem,
+) -> AnyView {
+    let tools = listing(change.to.status.tools.iter().map(|tool| tool.name.as_str()));
+    let words = format!(
+        "It differs from what was signed for, so the review would be: {}. Is it the right file? Its tools: {}.",
+        change.to.headline,
+        if tools.is_empty() { "none" } else { &tools },
+    );
+    let take = move || {
+        let change = change.clone();
+        held.set(None);
+        draft.queue(problem, async move { draft.commit(change, None) });
+    };
+    let choices = vec![
+        primary_button("Keep the signature", move || held.set(None)),
+        button("Take the new evidence", take),
+    ];
+    callout(
+        "caution",
+        "This evidence would end the signature",
+        join([say(&words), actions(choices)]),
+    )
+}
+
+fn inputs(ToolInputs { names, schema }: &ToolInputs) -> AnyView {
+    let summary = match (names.is_empty(), schema.is_empty()) {
+        (_, true) => return aside("It has no input schema."),
+        (true, _) => "It names no input".to_owned(),
+        (false, _) => format!("Inputs: {}", shorten(&names.join(", "), 300)),
+    };
+    disclosure(text(&summary), preformatted(schema))
 }
 
 fn source(list: &Option<SeenTools>) -> AnyView {
@@ -96,7 +151,7 @@ fn tool(draft: Draft, position: usize, tool: &ToolStatus) -> AnyView {
     };
     view! {
         <div class="tool" role="group" aria-label=recount_wording::visible(name).into_owned()>
-            {block("", vec![code(name), description])}{class}<label class="tick">{allowed}"Allowed"</label>
+            {block("", vec![code(name), description, draft.row(|sheet| &sheet.inputs, position, inputs)])}{class}<label class="tick">{allowed}"Allowed"</label>
         </div>
         {problem_line(problem)}
     }
@@ -107,7 +162,7 @@ pub fn findings(draft: Draft) -> AnyView {
     let row = move |(position, finding): (usize, &ReviewFinding)| {
         join([
             finding.tool.as_deref().map(code).into_any(),
-            say(&finding.text),
+            view! { <p>{linked(&finding.text)}</p> }.into_any(),
             draft.row(|sheet| &sheet.findings, position, move |finding| settle(draft, finding)),
         ])
     };

@@ -1,28 +1,16 @@
 //! A visitor's changes to a scenario, as they are kept in the address.
 //!
-//! `days=30` moves the date. `set=CHECK:verified:30,…` supposes a state, observed so many days on
-//! (none if left out). `toggle=affected_release,…` lifts or adds a reason for not ranking.
+//! `days=30` moves the date. `set=CHECK:verified:30,…` supposes a state, `again=30,…` a new
+//! collection, and `toggle=affected_release:30,…` lifts or adds a reason for not ranking. Each holds
+//! from its day on, which is 0 if it is left out.
 
-use std::collections::BTreeMap;
-
-use recount_base::DAY;
-use recount_method::CheckId;
 use recount_method::edition::Method;
-use recount_method::score::{Scenario, Supposition, Unranked};
+use recount_method::score::{Supposition, Timeline, Unranked};
+use recount_method::{CheckId, Cohort};
 
 pub const MAX_DAYS: u32 = 365;
 pub const BLOCKERS: [Unranked; 3] =
     [Unranked::AssessmentIncomplete, Unranked::AffectedRelease, Unranked::ActiveCompromise];
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Draft {
-    pub days: u32,
-    /// Each with the day on which it is supposed to have been observed.
-    pub checks: BTreeMap<CheckId, (Supposition, u32)>,
-    pub toggled: Vec<Unranked>,
-    /// How many of the address's changes this scenario cannot take.
-    pub ignored: usize,
-}
 
 pub fn key(supposition: Supposition) -> String {
     match supposition {
@@ -31,53 +19,45 @@ pub fn key(supposition: Supposition) -> String {
     }
 }
 
-impl Draft {
-    pub fn read(method: &Method, base: &Scenario, days: &str, set: &str, toggle: &str) -> Self {
-        let day = |written: &str| written.parse().unwrap_or(0).min(MAX_DAYS);
-        let change = |written: &str| {
-            let mut parts = written.split(':');
-            let (_, check) = method.check(base.cohort, parts.next()?)?;
-            let named = parts.next()?;
-            let allowed = method
-                .suppositions(base.cohort, check)
-                .into_iter()
-                .find(|&own| key(own) == named)?;
-            Some((check.id.clone(), (allowed, parts.next().map_or(0, day))))
-        };
-        let changes: Vec<_> =
-            set.split(',').filter(|written| !written.is_empty()).map(change).collect();
-        Self {
-            days: day(days),
-            ignored: changes.iter().filter(|change| change.is_none()).count(),
-            checks: changes.into_iter().flatten().collect(),
-            toggled: BLOCKERS
-                .into_iter()
-                .filter(|own| toggle.split(',').any(|name| name == own.as_str()))
-                .collect(),
-        }
-    }
+pub fn day(written: &str) -> Option<u32> {
+    written.parse().ok().filter(|&day| day <= MAX_DAYS)
+}
 
-    pub fn written_checks(&self) -> String {
-        let written = self.checks.iter().map(|(id, &(supposition, day))| match day {
-            0 => format!("{id}:{}", key(supposition)),
-            _ => format!("{id}:{}:{day}", key(supposition)),
-        });
-        written.collect::<Vec<_>>().join(",")
-    }
+/// What comes before the day, and the day.
+fn dated(written: &str) -> Option<(&str, u32)> {
+    written.split_once(':').map_or(Some((written, 0)), |(what, from)| Some((what, day(from)?)))
+}
 
-    pub fn apply(&self, base: &Scenario) -> Scenario {
-        let on = |day: u32| base.at.plus(i64::from(day) * DAY);
-        let mut scenario = Scenario {
-            at: on(self.days),
-            assessed_at: base.assessed_at.or(Some(base.at)),
-            ..base.clone()
-        };
-        let supposed = self
-            .checks
-            .iter()
-            .map(|(id, &(supposition, day))| (id.clone(), supposition.observed(on(day))));
-        scenario.checks.extend(supposed);
-        scenario.blocked_by = &base.blocked_by ^ &self.toggled.iter().copied().collect();
-        scenario
-    }
+pub fn change(
+    method: &Method,
+    cohort: Cohort,
+    written: &str,
+) -> Option<((u32, CheckId), Supposition)> {
+    let (id, rest) = written.split_once(':')?;
+    let ((_, check), (named, from)) = (method.check(cohort, id)?, dated(rest)?);
+    let allowed = method.suppositions(cohort, check).into_iter().find(|&own| key(own) == named)?;
+    Some(((from, check.id.clone()), allowed))
+}
+
+pub fn toggle(written: &str) -> Option<(u32, Unranked)> {
+    let (named, from) = dated(written)?;
+    Some((from, BLOCKERS.into_iter().find(|own| own.as_str() == named)?))
+}
+
+/// From the values of `set`, `again` and `toggle`.
+pub fn read(method: &Method, cohort: Cohort, [set, again, toggles]: [&str; 3]) -> Timeline {
+    let mut timeline = Timeline::default();
+    timeline.checks.extend(set.split(',').filter_map(|it| change(method, cohort, it)));
+    timeline.collections.extend(again.split(',').filter_map(day));
+    timeline.toggles.extend(toggles.split(',').filter_map(toggle));
+    timeline
+}
+
+/// The reverse of [`read`].
+pub fn written(timeline: &Timeline) -> [String; 3] {
+    let on = |what: String, day: u32| if day == 0 { what } else { format!("{what}:{day}") };
+    let set = timeline.checks.iter().map(|((day, id), it)| on(format!("{id}:{}", key(*it)), *day));
+    let toggles = timeline.toggles.iter().map(|(day, it)| on(it.as_str().to_owned(), *day));
+    let again = timeline.collections.iter().map(u32::to_string);
+    [Vec::from_iter(set), again.collect(), toggles.collect()].map(|list| list.join(","))
 }

@@ -12,8 +12,8 @@ use crate::ui::*;
 
 pub fn date(bench: Bench) -> AnyView {
     let (router, clocks) = (bench.visit.router, &bench.visit.site.method.clocks);
-    let days = move || bench.draft.read().days;
-    let label = move || {
+    let days = move || bench.day.get();
+    let shown = move || {
         format!("{}, {} after publication", bench.scenario.read().at.date(), count(days(), "day"))
     };
     let moved = move |event| {
@@ -22,17 +22,18 @@ pub fn date(bench: Bench) -> AnyView {
     view! {
         <h2>"Let time pass"</h2>
         <label class="field">
-            <span>"Date: "{label}</span>
+            <span>"Date: "{shown}</span>
             <input type="range" min="0" max=MAX_DAYS prop:value=days on:input=moved />
         </label>
         {aside(&format!(
             "If nothing is collected again, the advisory check lapses after {}, the rank after {}, receipts after {} and all evidence after {}. \
-             A change that you make counts from the date shown.",
+             A change that you make counts from the date shown, and leaves earlier dates alone.",
             count(clocks.advisory_hours, "hour"),
             count(clocks.assessment_days, "day"),
             count(clocks.receipt_days, "day"),
             count(clocks.evidence_days, "day"),
         ))}
+        {actions(vec![button("Collect again on this date", move || bench.change(|timeline, day| _ = timeline.collections.insert(day)))])}
     }
     .into_any()
 }
@@ -61,6 +62,15 @@ pub fn checks(bench: Bench) -> AnyView {
     .into_any()
 }
 
+pub fn label(supposition: Supposition) -> String {
+    match supposition {
+        Supposition::State(state) => capital(state.title()),
+        Supposition::FixedWithin(hours) => {
+            format!("Fixed within {}", duration(i64::from(hours) * HOUR))
+        }
+    }
+}
+
 fn check(bench: Bench, check: &'static Check) -> AnyView {
     let base = bench.base.get_value();
     let allowed = bench.visit.site.method.suppositions(base.scenario.cohort, check);
@@ -72,24 +82,15 @@ fn check(bench: Bench, check: &'static Check) -> AnyView {
         "Not set (unknown)".to_owned()
     };
     let mut choices = vec![(String::new(), start)];
-    choices.extend(allowed.iter().map(|&supposition| {
-        let label = match supposition {
-            Supposition::State(state) => capital(state.title()),
-            Supposition::FixedWithin(hours) => {
-                format!("Fixed within {}", duration(i64::from(hours) * HOUR))
-            }
-        };
-        (key(supposition), label)
-    }));
+    choices.extend(allowed.iter().map(|&supposition| (key(supposition), label(supposition))));
     let chosen = Memo::new(move |_| {
-        bench.draft.read().checks.get(&check.id).map(|&(own, _)| key(own)).unwrap_or_default()
+        let supposed = bench.timeline.read().supposed(&check.id, bench.day.get());
+        supposed.map(|(_, own)| key(own)).unwrap_or_default()
     });
     let choose = move |named: String| {
-        bench.change(|draft| match allowed.iter().find(|&&own| key(own) == named) {
-            Some(&supposition) => {
-                _ = draft.checks.insert(check.id.clone(), (supposition, draft.days))
-            }
-            None => _ = draft.checks.remove(&check.id),
+        bench.change(|timeline, day| match allowed.iter().find(|&&own| key(own) == named) {
+            Some(&supposition) => _ = timeline.checks.insert((day, check.id.clone()), supposition),
+            None => timeline.checks.retain(|(from, id), _| *id != check.id || *from > day),
         });
     };
     let result = Memo::new(move |_| bench.assessment.read().checks.get(&check.id).cloned());
@@ -97,7 +98,6 @@ fn check(bench: Bench, check: &'static Check) -> AnyView {
         result.get().map(|result| {
             let label = match result.reason {
                 Some(Reason::Expired) => "Expired".to_owned(),
-                Some(Reason::FutureDated) => "Not yet seen".to_owned(),
                 _ => capital(result.state.title()),
             };
             view! { {marked(result.state, &label)}<span class="amount">{earned(&result)}</span> }
@@ -107,6 +107,7 @@ fn check(bench: Bench, check: &'static Check) -> AnyView {
         <li class:changed=move || !chosen.read().is_empty()>
             {select(&check.title, choices, chosen.into(), choose)}
             {counted}
+            <small class="about">{control_link(check.id.as_str(), check.id.control())}</small>
         </li>
     }
     .into_any()
@@ -115,13 +116,11 @@ fn check(bench: Bench, check: &'static Check) -> AnyView {
 pub fn blockers(bench: Bench) -> AnyView {
     let blocker = |reason: Unranked| {
         let toggle = move |_| {
-            let toggled = bench.draft.get_untracked().toggled;
-            let names =
-                BLOCKERS.into_iter().filter(|own| toggled.contains(own) != (*own == reason));
-            bench
-                .visit
-                .router
-                .push(&[("toggle", &names.map(Unranked::as_str).collect::<Vec<_>>().join(","))]);
+            bench.change(|timeline, day| {
+                if !timeline.toggles.remove(&(day, reason)) {
+                    timeline.toggles.insert((day, reason));
+                }
+            });
         };
         view! {
             <label class="tick">

@@ -26,11 +26,18 @@ pub fn goal(bench: Bench) -> AnyView {
             (_, false) => return say("A score is a whole number from 0 to 100."),
             (_, true) => return say("A rank is a whole number from 1 up."),
         };
-        match bench.scenario.read().fewest_changes(&site.method, goal) {
-            Ok(Some(checks)) if checks.is_empty() => say("This scenario reaches that goal."),
-            Ok(Some(checks)) => plan(bench, checks),
-            _ => say(
-                "No change of checks reaches that. The date, or one of the other reasons below, keeps it from a rank.",
+        let scenario = bench.scenario.get();
+        let mut collected = scenario.clone();
+        collected.collect_again(&site.method, scenario.at);
+        let plans =
+            [(false, scenario), (true, collected)].into_iter().filter_map(|(collects, from)| {
+                Some((collects, from.fewest_changes(&site.method, goal).ok()??))
+            });
+        match plans.min_by_key(|(collects, checks)| checks.len() + usize::from(*collects)) {
+            Some((false, checks)) if checks.is_empty() => say("This scenario reaches that goal."),
+            Some((collects, checks)) => plan(bench, collects, checks),
+            None => say(
+                "No change of checks reaches that. One of the other reasons below keeps it from a rank.",
             ),
         }
     };
@@ -49,20 +56,24 @@ pub fn goal(bench: Bench) -> AnyView {
     .into_any()
 }
 
-fn plan(bench: Bench, checks: Vec<CheckId>) -> AnyView {
+fn plan(bench: Bench, collects: bool, checks: Vec<CheckId>) -> AnyView {
     let (method, cohort) = (&bench.visit.site.method, bench.base.read_value().scenario.cohort);
     let steps =
         checks.iter().filter_map(|id| method.check(cohort, id.as_str())).map(|(_, check)| {
-            view! { <strong>{text(&check_title(method, check.id.as_str()))}</strong><small>{text(&check.advice)}</small> }
+            view! { <strong>{check_link(method, check.id.as_str())}</strong><small>{text(&check.advice)}</small> }
                 .into_any()
         });
-    let steps = bullets(steps.collect());
-    let words =
-        format!("It takes {} at the least. Meet these in full:", count(checks.len(), "change"));
+    let collection = collects.then(|| {
+        view! { <strong>"Be collected again"</strong><small>"The index does that by itself, as long as the sources can be read."</small> }.into_any()
+    });
+    let steps: Vec<_> = collection.into_iter().chain(steps).collect();
+    let words = format!("It takes {} at the least:", count(steps.len(), "change"));
+    let steps = bullets(steps);
     let apply = move || {
-        bench.change(|draft| {
-            let met = (Supposition::State(State::Verified), draft.days);
-            draft.checks.extend(checks.iter().map(|id| (id.clone(), met)));
+        bench.change(|timeline, day| {
+            let met = |id: &CheckId| ((day, id.clone()), Supposition::State(State::Verified));
+            timeline.checks.extend(checks.iter().map(met));
+            timeline.collections.extend(collects.then_some(day));
         });
     };
     join([say(&words), steps, actions(vec![primary_button("Apply these changes", apply)])])

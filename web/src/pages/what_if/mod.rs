@@ -1,5 +1,6 @@
 //! Changing evidence, or the date, to see what the score would be.
 
+mod changes;
 mod draft;
 mod editor;
 mod goal;
@@ -7,14 +8,15 @@ mod goal;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use recount_method::score::{Assessment, Scenario};
+use recount_base::DAY;
+use recount_method::score::{Assessment, Scenario, Timeline, Total};
 use recount_method::{Cohort, ProviderId};
 
-use self::draft::Draft;
-use super::provider::{self, Verified};
+use super::provider;
 use crate::browser;
 use crate::shell::Visit;
 use crate::ui::*;
+use crate::verifying::{Verified, verify};
 
 /// Where a scenario starts.
 struct Base {
@@ -37,25 +39,34 @@ impl Base {
 struct Bench {
     visit: Visit,
     base: StoredValue<Arc<Base>>,
-    draft: Memo<Draft>,
+    /// The date on show, in days after publication.
+    day: Memo<u32>,
+    timeline: Memo<Timeline>,
     scenario: Memo<Scenario>,
     assessment: Memo<Assessment>,
 }
 
 impl Bench {
-    fn change(self, edit: impl FnOnce(&mut Draft)) {
-        let mut draft = self.draft.get_untracked();
-        edit(&mut draft);
-        self.visit.router.push(&[("set", &draft.written_checks())]);
+    /// `edit` gets the day on show too.
+    fn change(self, edit: impl FnOnce(&mut Timeline, u32)) {
+        let mut timeline = self.timeline.get_untracked();
+        edit(&mut timeline, self.day.get_untracked());
+        let [set, again, toggle] = draft::written(&timeline);
+        self.visit.router.push(&[("set", &set), ("again", &again), ("toggle", &toggle)]);
+    }
+
+    fn date(self, day: u32) -> String {
+        self.base.read_value().scenario.at.plus(i64::from(day) * DAY).date()
     }
 }
+
+const NO_CHANGES: [(&str, &str); 4] = [("set", ""), ("again", ""), ("toggle", ""), ("days", "")];
 
 pub fn page(visit: Visit) -> AnyView {
     let Visit { site, router, .. } = visit;
     let (from, cohort) = (router.parameter("from"), router.parameter("cohort"));
     let fetch = move || {
-        let pending =
-            from.read().parse::<ProviderId>().ok().map(|id| (provider::verify(visit, &id), id));
+        let pending = from.read().parse::<ProviderId>().ok().map(|id| (verify(visit, &id), id));
         let cohort = Cohort::ALL
             .into_iter()
             .find(|own| own.as_str() == *cohort.read())
@@ -85,7 +96,7 @@ pub fn page(visit: Visit) -> AnyView {
         }
     };
     let restart = move |id: &str, cohort: &str| {
-        router.push(&[("from", id), ("cohort", cohort), ("set", ""), ("days", ""), ("toggle", "")]);
+        router.push(&[&[("from", id), ("cohort", cohort)], &NO_CHANGES[..]].concat());
     };
     let mut blanks = options(&[("", "Choose a cohort")]);
     blanks
@@ -104,31 +115,38 @@ pub fn page(visit: Visit) -> AnyView {
 fn bench(visit: Visit, base: Base) -> AnyView {
     let (method, router) = (&visit.site.method, visit.router);
     let base = StoredValue::new(Arc::new(base));
-    let [days, set, toggle] = ["days", "set", "toggle"].map(|key| router.parameter(key));
-    let draft = Memo::new(move |_| {
-        Draft::read(method, &base.read_value().scenario, &days.read(), &set.read(), &toggle.read())
+    let cohort = base.read_value().scenario.cohort;
+    let [days, set, again, toggle] =
+        ["days", "set", "again", "toggle"].map(|key| router.parameter(key));
+    let day = Memo::new(move |_| draft::day(&days.read()).unwrap_or(0));
+    let timeline = Memo::new(move |_| {
+        draft::read(method, cohort, [&set.read(), &again.read(), &toggle.read()])
     });
-    let scenario = Memo::new(move |_| draft.read().apply(&base.read_value().scenario));
-    // A draft holds only checks of its cohort, so it can always be assessed.
+    let scenario =
+        Memo::new(move |_| timeline.read().on(day.get(), method, &base.read_value().scenario));
+    // A timeline holds only checks of its cohort, so it can always be assessed.
     let assessment = Memo::new(move |_| {
         scenario.read().assess(method).unwrap_or_else(|_| base.read_value().assessment.clone())
     });
-    let bench = Bench { visit, base, draft, scenario, assessment };
+    let bench = Bench { visit, base, day, timeline, scenario, assessment };
 
     let export = move || {
         let document = recount_base::canonical::to_value(&*scenario.read_untracked());
         browser::download("scenario.json", "application/json", &format!("{document:#}\n"));
     };
-    let ignored = move || {
-        let ignored = draft.read().ignored;
-        let words = format!(
-            "{} in this link named a check or a state that this cohort does not have.",
-            count(ignored, "change")
-        );
-        (ignored > 0).then(|| callout("caution", "Part of the link was left out", say(&words)))
+    let unusable = move |key: &str, value: &str| match key {
+        "from" => unless(value.parse::<ProviderId>().is_ok(), value),
+        "cohort" => unless(value == cohort.as_str(), value),
+        "days" | "again" => {
+            those_not(value, |it| draft::day(it).is_some() && (key == "again" || it == value))
+        }
+        "set" => those_not(value, |it| draft::change(method, cohort, it).is_some()),
+        "toggle" => those_not(value, |it| draft::toggle(it).is_some()),
+        "goal" => unless(value == "rank", value),
+        _ => unless(key == "target", value),
     };
     view! {
-        {ignored}
+        {left_out_of_address(router, unusable)}
         <div class="bench">
             <section class="outcome" aria-label="Hypothetical result">
                 <div aria-live="polite">{move || outcome(bench)}</div>
@@ -136,13 +154,14 @@ fn bench(visit: Visit, base: Base) -> AnyView {
             <div class="levers">
                 {goal::goal(bench)}
                 {editor::date(bench)}
+                {changes::changes(bench)}
                 {editor::checks(bench)}
                 {editor::blockers(bench)}
                 <h2>"Keep it"</h2>
                 {actions(vec![
-                    copy_button("Copy the link", || window().location().href().unwrap_or_default()),
+                    copy_button("Copy the link", move || router.link()),
                     button("Export the scenario", export),
-                    button("Undo every change", move || router.push(&[("set", ""), ("days", ""), ("toggle", "")])),
+                    button("Undo every change", move || router.push(&NO_CHANGES)),
                 ])}
                 {aside("A link applies your changes to the current publication. An exported scenario is complete in itself:")}
                 {command(&["recount", "score", "scenario.json"])}
@@ -163,13 +182,13 @@ fn outcome(bench: Bench) -> AnyView {
     let was = |words: String| {
         base.provider.as_ref().map(|_| text(&format!("Published: {words}"))).into_any()
     };
-    let then = &base.assessment;
+    let (then, controls) = (&base.assessment, &site.method.missing_controls(cohort, &now));
     let name = match &base.provider {
         Some((id, name)) => provider_link(id, name),
         None => text(&format!("{}, from blank", site.cohort_name(cohort))),
     };
     view! {
-        <p class="subject">{tag("caution", "Hypothetical")}" "{name}</p>
+        <p class="subject">{explained_tag("caution", "Hypothetical", "This follows from your changes. It is no published result.")}" "{name}</p>
         {figures(vec![
             figure("Score", text(&now.score.to_string()), was(then.score.to_string())),
             figure("Would rank", text(&rank_words(rank)), was(rank_words(base.rank))),
@@ -177,9 +196,10 @@ fn outcome(bench: Bench) -> AnyView {
             figure("Ceiling", text(&now.ceiling.to_string()), was(then.ceiling.to_string())),
         ])}
         <div class="detail">
-            {(!now.unranked.is_empty()).then(|| unranked_reasons(&now.unranked))}
+            {(!now.unranked.is_empty()).then(|| unranked_reasons(&site.method, &now.unranked, Lacking { steps: &[], controls }))}
             {budget_bars(&site.method, &now)}
             {legend()}
+            {aside(&sentence(&arithmetic(Total::of(&now.budgets), now.score)))}
         </div>
     }
     .into_any()

@@ -182,13 +182,13 @@ impl EvidenceArgs {
         };
         let mut capture = self.capture.as_deref().map(read).transpose()?;
         let endpoint = if let ServerId::Endpoint(it) = &subject { Some(it) } else { None };
-        let has_secret_path = endpoint.is_some_and(Endpoint::had_secret_in_path);
+        let hides_a_part = endpoint.is_some_and(Endpoint::hides_a_part);
         let secret_url = match naming {
-            Naming::Typed(url) if has_secret_path && !url.contains("/REDACTED") => Some(url),
+            Naming::Typed(url) if hides_a_part && !url.contains("REDACTED") => Some(url),
             _ => None,
         };
         let entry = match naming {
-            _ if is_saved || has_secret_path || self.collector.network.offline => None,
+            _ if is_saved || hides_a_part || self.collector.network.offline => None,
             Naming::Listed(listed) => Some(*listed),
             Naming::Typed(_) | Naming::Stored => self.lookup.entry_of(rulebook, &subject)?,
         };

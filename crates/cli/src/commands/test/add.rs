@@ -44,10 +44,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let (name, bytes) = (input::name(&args.artifact), input::bytes(&args.artifact)?);
     ensure!(
-        super::is_artifact(&bytes),
+        Artifact::is_resembled_by(&bytes),
         "{name} is not a test artifact; name the file that `recount test` saved"
     );
-    let artifact = match Artifact::verify(&bytes) {
+    let artifact = match Artifact::verify_file(&bytes) {
         Ok((artifact, _)) => artifact,
         Err(error) => {
             output::note(&format!("{name} does not verify, so nothing was added: {error}"));

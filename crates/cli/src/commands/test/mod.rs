@@ -10,7 +10,7 @@ mod run;
 use anyhow::Result;
 use clap::Subcommand;
 
-pub use self::recompute::{is_artifact, verify};
+pub use self::recompute::verify;
 use crate::status::Status;
 
 #[derive(clap::Args)]

@@ -1,7 +1,6 @@
 //! `recount verify` of an artifact.
 
 use anyhow::Result;
-use recount_base::text::decode;
 use recount_runtime::Artifact;
 use recount_verify::Verdict;
 use serde_json::json;
@@ -11,16 +10,9 @@ use crate::output;
 use crate::status::Status;
 use crate::text::{BAD, FAINT, Sheet, runtime, verification};
 
-/// Even a damaged one. A dossier may hold artifacts, but as strings, whose quotes are escaped.
-pub fn is_artifact(bytes: &[u8]) -> bool {
-    let text = decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
-    let mut names = text.match_indices("\"recount.test-artifact/");
-    names.any(|(at, _)| !text[..at].ends_with('\\')) && text.trim_start().starts_with('{')
-}
-
 /// The status is that of the verification, whatever the tests' results.
 pub fn verify(bytes: &[u8], format: Format) -> Result<Status> {
-    let (verified, mut sheet) = (Artifact::verify(bytes), Sheet::default());
+    let (verified, mut sheet) = (Artifact::verify_file(bytes), Sheet::default());
     let verdict = match &verified {
         Ok(_) => Verdict::Verified,
         Err(error) if error.is_newer() => Verdict::Upgrade,

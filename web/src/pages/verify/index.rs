@@ -1,19 +1,26 @@
-//! Verifying a whole index, here or elsewhere, a dossier file, or a test's artifact.
+//! Verifying a whole index, in workers of its own.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use recount_base::Digest;
 use recount_fetch::Remote;
-use recount_messages::calls::{VerifyArtifact, VerifyDossier, VerifyIndex};
-use recount_messages::verify::{ArtifactVerification, DossierVerification, Progress, WithLog};
+use recount_messages::calls::VerifyIndex;
+use recount_messages::verify::{Progress, WithLog};
+use recount_publication::Listing;
 use recount_verify::{Verdict, Verification};
+use recount_wording::describe_site;
 
-use crate::browser;
-use crate::route::Router;
 use crate::shell::Visit;
 use crate::site::own_address;
 use crate::trust::Trust;
 use crate::ui::*;
 use crate::worker::{Worker, ask};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Own,
+    Other,
+}
 
 #[derive(Clone)]
 enum Run {
@@ -25,51 +32,10 @@ enum Run {
     Done(String, Box<WithLog<Verification>>),
 }
 
-pub fn page(router: Router, visit: Option<Visit>) -> AnyView {
-    let trusted = visit.map_or_else(|| RwSignal::new(None), |visit| visit.trusted_edition);
-    let other = router.parameter("index");
-    let field = view! {
-        <label class="field">
-            <span>"Address of the index"</span>
-            <input type="url" placeholder="https://index.example/" prop:value=move || other.get()
-                on:input=move |event| router.replace(&[("index", &event_target_value(&event))]) />
-        </label>
-    };
-    join([
-        page_head(
-            "Verify",
-            "Download the receipts and recompute every result from them. It all runs in your browser, and nothing is uploaded.",
-        ),
-        section(
-            "this-index",
-            "This index",
-            "Every provider, the ranking table, and the CSV, feed and badges.",
-            join([
-                index("Verify this index", Signal::derive(own_address), trusted),
-                command(&["recount", "verify", &own_address()]),
-            ]),
-        ),
-        section(
-            "dossier",
-            "A dossier",
-            "One provider's file. It has no table, so its rank is not checked.",
-            dossier(trusted),
-        ),
-        section("artifact", "A runtime test", "The artifact of one run.", artifact()),
-        section(
-            "another-index",
-            "Another index",
-            "Its server must allow requests from other sites (CORS). Nothing is fetched until you ask.",
-            join([field.into_any(), index("Verify that index", other.into(), RwSignal::new(None))]),
-        ),
-    ])
-}
-
-fn index(
-    label: &'static str,
-    address: Signal<String>,
-    trusted: RwSignal<Option<String>>,
-) -> AnyView {
+pub fn index(target: Target, address: Signal<String>, visit: Option<Visit>) -> AnyView {
+    let label = if target == Target::Own { "Verify this index" } else { "Verify that index" };
+    let own_visit = visit.filter(|_| target == Target::Own);
+    let trusted = own_visit.map_or_else(RwSignal::default, |visit| visit.trusted_edition);
     let (run, progress) = (RwSignal::new(Run::Idle), RwSignal::new(Progress::default()));
     let worker = StoredValue::new_local(None::<Worker>);
     let attempt = StoredValue::new(0u32);
@@ -101,6 +67,11 @@ fn index(
             let result = job.run_on(&own, &|now| _ = progress.try_set(now)).await.map(Box::new);
             trust.remember(&kept, result.as_ref().ok().and_then(|found| found.log.as_ref()));
             own.stop();
+            if let Some((visit, found)) =
+                visit.filter(|_| address == own_address()).zip(result.as_ref().ok())
+            {
+                visit.refusals.note(None, &found.result);
+            }
             if attempt.try_get_value() == Some(this_attempt) {
                 run.set(
                     result
@@ -116,6 +87,13 @@ fn index(
         }
     };
     Effect::watch(move || trusted.track(), resume, false);
+    // A verdict, or an accepted edition, is about one address.
+    let forget = move |_: &String, _: Option<&String>, _: Option<()>| {
+        stop();
+        run.set(Run::Idle);
+        trusted.set(None);
+    };
+    Effect::watch(move || address.get(), forget, false);
 
     let is_running = move || matches!(*run.read(), Run::Running);
     let press = move |_| {
@@ -133,7 +111,7 @@ fn index(
             view! { <p role="status">"Cancelled. Nothing has been shown either way."</p> }
                 .into_any()
         }
-        Run::Broken(message) => trouble("Could not verify", &message, button("Try again", start)),
+        Run::Broken(message) => trouble("Could not check", &message, button("Try again", start)),
         Run::Done(address, found) => {
             let WithLog { result: verification, log } = *found;
             let passed = format!(
@@ -142,11 +120,13 @@ fn index(
             );
             let can_retry = verification.verdict != Verdict::Verified
                 && unknown_edition(&verification).is_none();
+            let site = verification.scope.site.map(|build| site(target, build, visit));
             join([
                 logged_verdict(&verification, log.as_ref(), &passed),
                 edition_offer(&verification, address, trusted),
                 can_retry.then(|| actions(vec![button("Try again", start)])).into_any(),
                 steps(&verification),
+                facts(vec![("Its site", site)]),
                 log_report(log.as_ref()),
                 scope(&verification),
             ])
@@ -171,6 +151,20 @@ fn index(
     .into_any()
 }
 
+fn site(target: Target, build: Digest, visit: Option<Visit>) -> AnyView {
+    if target == Target::Own {
+        return text(
+            "Its files are those that the publication lists. This page is one of them, so only a check from elsewhere can vouch for that.",
+        );
+    }
+    let own = move || async move {
+        let Some(visit) = visit else { return Ok(None) };
+        let listing = visit.site.publication.listing().await.ok();
+        Ok(listing.and_then(|listing| Listing::site_of(&listing.attached)))
+    };
+    load(None, "", own, move |own| text(&describe_site(build, *own)))
+}
+
 fn meter(progress: RwSignal<Progress>) -> AnyView {
     let words = move || match progress.get() {
         Progress { total: 0, .. } => "Loading the verifier and the index…".to_owned(),
@@ -186,67 +180,4 @@ fn meter(progress: RwSignal<Progress>) -> AnyView {
         </label>
     }
     .into_any()
-}
-
-fn dossier(trusted: RwSignal<Option<String>>) -> AnyView {
-    let file = RwSignal::new_local(None::<web_sys::File>);
-    let check = move || {
-        let (file, edition) = (file.get(), trusted.get());
-        async move {
-            let Some(file) = file else { return Ok(None) };
-            let content = browser::read_file(&file).await?;
-            let job = ask(VerifyDossier { name: file.name() }).with_file(content);
-            job.under(edition).run().await.map(Some)
-        }
-    };
-    let draw = move |checked: &Option<DossierVerification<String>>| {
-        let Some(DossierVerification { verification, dossier }) = checked else {
-            return ().into_any();
-        };
-        let recomputed = dossier.as_ref().map(|dossier| {
-            facts(vec![
-                ("Provider", Some(text(&dossier.collection.entry.name))),
-                ("Subject", Some(code(&dossier.subject.to_string()))),
-                ("Recomputed score", Some(text(&dossier.assessment.score.to_string()))),
-                ("Confidence", Some(confidence_mark(dossier.assessment.confidence))),
-            ])
-        });
-        join([
-            verdict(verification, "The dossier's results follow from its receipts."),
-            edition_offer(verification, own_address(), trusted),
-            recomputed.into_any(),
-            steps(verification),
-            scope(verification),
-        ])
-    };
-    join([
-        file_drop("Drop a dossier here, or choose one", move |chosen| file.set(Some(chosen))),
-        load(None, "", check, draw),
-    ])
-}
-
-fn artifact() -> AnyView {
-    let file = RwSignal::new_local(None::<web_sys::File>);
-    let check = move || {
-        let file = file.get();
-        async move {
-            let Some(file) = file else { return Ok(None) };
-            let content = browser::read_file(&file).await?;
-            ask(VerifyArtifact {}).with_file(content).run().await.map(Some)
-        }
-    };
-    let draw = |checked: &Option<ArtifactVerification>| {
-        let Some(found) = checked else { return ().into_any() };
-        let (tone, title) = match found.verdict {
-            Verdict::Verified => ("", "The results follow from the transcripts"),
-            Verdict::Failed => ("bad", "Verification failed"),
-            _ => ("caution", "Could not verify"),
-        };
-        let results = found.results.iter().map(|(check, result)| (&**check, Some(text(result))));
-        join([callout(tone, title, say(&found.summary)), facts(results.collect())])
-    };
-    join([
-        file_drop("Drop an artifact here, or choose one", move |chosen| file.set(Some(chosen))),
-        load(None, "", check, draw),
-    ])
 }
