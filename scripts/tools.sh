@@ -172,5 +172,7 @@ need_browser() {
   PATH=$PATH:/usr/sbin
   [[ -n ${RECOUNT_CHROMIUM:-} ]] || have chromium || from_debian chromium ||
     fail "Chromium is needed; install it, or set RECOUNT_CHROMIUM to its path"
+  [[ -n ${RECOUNT_FIREFOX:-} ]] || have firefox-esr || have firefox || from_debian firefox-esr ||
+    fail "Firefox is needed; install it, or set RECOUNT_FIREFOX to its path"
   have nginx || from_debian nginx-light || need nginx
 }

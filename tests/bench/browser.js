@@ -5,6 +5,7 @@ import path from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { launchChromium, settled } from "../browser/support/chromium.js";
 import { startNginx } from "../browser/support/nginx.js";
+import { signatures } from "./signatures.js";
 import { TOOLS, bytes, duration, filesIn, median, sum, times } from "./measure.js";
 
 /**
@@ -24,7 +25,7 @@ export async function inChromium(home, out) {
   const [nginx, browser] = [await startNginx(home), await launchChromium()];
   try {
     const rows = [];
-    for (const step of [firstView, search, whatIf, responsiveness, verifying]) {
+    for (const step of [firstView, providerPage, search, whatIf, responsiveness, verifying, signatures]) {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
       page.setDefaultTimeout(300_000);
       rows.push(...(await step(page, `${nginx.origin}/index/`, out)));
@@ -36,14 +37,36 @@ export async function inChromium(home, out) {
   }
 }
 
+/** The bytes, with Brotli, that showing `fragment` takes. @param {Page} page @param {string} url @param {string} out */
+async function downloaded(page, url, out, fragment = "") {
+  const files = new Set();
+  page.on("request", (request) => files.add(request.url().replace(url, "").replace(/[?#].*/, "") || "index.html"));
+  await page.goto(url + fragment);
+  await settled(page);
+  return sum([...files].map((file) => brotliCompressSync(readFileSync(path.join(out, file))).length));
+}
+
 /** @param {Page} page @param {string} url @param {string} out @returns {Promise<Row[]>} */
 async function firstView(page, url, out) {
-  const files = new Set();
-  page.on("request", (request) => files.add(request.url().replace(url, "").replace(/\?.*/, "") || "index.html"));
-  await page.goto(url);
-  await settled(page);
-  const size = sum([...files].map((file) => brotliCompressSync(readFileSync(path.join(out, file))).length));
-  return [{ measure: "The first view with Brotli, code included", found: bytes(size), target: "550 KB", met: size <= 550e3 }];
+  const size = await downloaded(page, url, out);
+  return [{ measure: "The rankings with Brotli, code included", found: bytes(size), target: "450 KB", met: size < 450e3 }];
+}
+
+/** @param {Page} page @param {string} url @param {string} out @returns {Promise<Row[]>} */
+async function providerPage(page, url, out) {
+  const [size, taken] = [await downloaded(page, url, out, "#/provider/synthetic-00001"), []];
+  for (let number = 0; number < 9; number++) {
+    // A new context has no cache, and no compiled code to reuse.
+    const fresh = await /** @type {import("playwright-core").Browser} */ (page.context().browser()).newPage();
+    await fresh.goto(`${url}#/provider/synthetic-0000${number}`, { waitUntil: "commit" });
+    const shown = await fresh.waitForFunction(() => document.querySelector(".verdict.good") && performance.now());
+    taken.push(Number(await shown.jsonValue()) / 1000);
+    await fresh.close();
+  }
+  return [
+    { measure: "A verified provider's page with Brotli, code included", found: bytes(size), target: "1 MB", met: size < 1e6 },
+    { measure: "From opening that page to its verdict, on loopback", found: spread(taken) },
+  ];
 }
 
 /**
@@ -110,7 +133,7 @@ async function responsiveness(page, url) {
   });
   if (!verdict.includes("Verified")) throw new Error(verdict);
   return [
-    { measure: "The Verify page, downloading from loopback included", found: duration(seconds) },
+    { measure: "The Verify page, downloading from loopback included", found: duration(seconds), target: "10 s", met: seconds < 10 },
     { measure: "Its longest time between frames", found: duration(stall), target: "50 ms", met: stall <= LONG_TASK + 0.001 },
   ];
 }
@@ -118,7 +141,7 @@ async function responsiveness(page, url) {
 /** @param {Page} page @param {string} url @param {string} out @returns {Promise<Row[]>} */
 async function verifying(page, url, out) {
   await page.goto(`${url}#/contribute`);
-  const paths = filesIn(out).map((file) => path.relative(out, file)).filter((file) => /\.(json|csv|atom|svg)$/.test(file));
+  const paths = filesIn(out).map((file) => path.relative(out, file));
   const found = await page.evaluate(async ({ url, paths }) => {
     const [verifier, floors] = await Promise.all(["verifier/recount.js", "../floors/floors.js"].map((file) => import(new URL(file, url).href)));
     await Promise.all([verifier.default(), floors.default()]);

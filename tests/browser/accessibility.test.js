@@ -12,10 +12,12 @@ const PAGES = [
   `#/provider/${affected}`,
   "#/changes",
   `#/compare?ids=${four.join(",")}`,
-  "#/what-if?from=crierly&target=90&set=MCP-MNT-001:failed",
+  "#/what-if?from=crierly&target=90&set=MCP-MNT-001:failed:3&again=9&colour=red",
   "#/method",
   "#/contribute",
 ];
+
+const STATIC = ["directory.html", "methodology.html", `providers/${affected}.html`];
 
 for (const [colorScheme, width] of /** @type {const} */ ([["light", 1440], ["dark", 360]])) {
   test(`axe-core finds no violation, and nothing overflows: ${colorScheme}, ${width} pixels`, async (t) => {
@@ -44,6 +46,10 @@ for (const [colorScheme, width] of /** @type {const} */ ([["light", 1440], ["dar
     forge(forged.folder, ({ providers }) => providers?.crierly?.claims && (providers.crierly.claims.score = 100));
     assert.match(await verifyIndex(page, forged.url), /Verification failed/);
     await audit();
+    for (const address of [`${forged.url}#/provider/crierly`, `${forged.url}#/`, ...STATIC.map((file) => sample.url + file)]) {
+      await page.goto(address);
+      await audit();
+    }
     assert.deepEqual(found, []);
   });
 }

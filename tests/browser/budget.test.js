@@ -1,4 +1,4 @@
-// What the first view downloads, compressed with Brotli as a static host would.
+// What each page downloads, compressed with Brotli as a static host would.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -7,18 +7,40 @@ import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
 import { go, press, sample, settled, visit } from "./support/stage.js";
 
-test("the first view is at most 450 KB of code and styles, and under 100 KB of data", async (t) => {
-  const { page, requests } = await visit(t, sample.url);
+/** @param {import("node:test").TestContext} t @param {string} fragment @param {string} shown */
+async function downloaded(t, fragment, shown) {
+  const { page, requests } = await visit(t, sample.url + fragment);
+  await page.locator(shown).waitFor();
   await settled(page);
-  const files = [...new Set(requests.map((line) => line.replace(`GET ${sample.url}`, "") || "index.html"))];
-  /** @param {string} file */
-  const bytes = (file) => readFileSync(path.join(sample.folder, file));
-  assert.equal(files.filter((file) => file.endsWith(".wasm")).length, 1, "the verifier loads only when it is needed");
-  /** @param {boolean} data */
-  const size = (data) => files.filter((file) => file.endsWith(".json") === data).reduce((sum, file) => sum + brotliCompressSync(bytes(file)).length, 0);
-  const [code, data] = [size(false), size(true)];
-  t.diagnostic(`code and styles: ${code} bytes; data: ${data} bytes`);
-  assert.ok(code <= 450_000 && data < 100_000);
+  const files = [...new Set(requests.map((line) => line.replace(`GET ${sample.url}`, "").replace(/[?#].*/, "") || "index.html"))];
+  const size = files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(path.join(sample.folder, file))).length, 0);
+  t.diagnostic(`${size} bytes`);
+  return size;
+}
+
+test("the rankings download under 450 KB, data included", async (t) => {
+  assert.ok((await downloaded(t, "", ".rankings")) < 450_000);
+});
+
+test("a verified provider's page downloads under 1 MB, data included", async (t) => {
+  assert.ok((await downloaded(t, "#/provider/crierly", ".verdict.good")) < 1_000_000);
+});
+
+test("the published claims show while the code loads, marked as not yet verified", async (t) => {
+  const { id, name, score } = sample.rows[3];
+  for (const from of [`#/provider/${id}`, "#/"]) {
+    const { page, context } = await visit(t, undefined);
+    const { promise: allowed, resolve: allow } = Promise.withResolvers();
+    await context.route("**/checking_bg.wasm*", (route) => allowed.then(() => route.continue()));
+    await page.goto(sample.url + from, { waitUntil: "commit" });
+    if (from === "#/") await page.getByRole("link", { name, exact: true }).click();
+    await page.getByText("Not yet verified").waitFor();
+    assert.ok((await page.locator("published-claims").innerText()).includes(`claims ${score} of 100 for ${name}`));
+    assert.doesNotMatch(await page.locator("body").innerText(), /Verified in your browser/);
+    allow(null);
+    await page.locator(".verdict.good").waitFor();
+    assert.equal(await page.locator("published-claims").count(), 0);
+  }
 });
 
 test("the workbench loads when a page needs it, can be tried again, and replaces the first program", async (t) => {

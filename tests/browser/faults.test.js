@@ -38,16 +38,16 @@ for (const file of ["index.json", objectPath(sample.root.tables.hosted.pages[0].
 
 test("a dropped connection is no verdict, and can be tried again", async (t) => {
   const { page, context } = await visit(t, sample.url);
-  await context.route("**/verifier/*.wasm*", drop);
+  await context.route("**/checking_bg.wasm*", drop);
   await go(page, `#/provider/${id}`);
-  assert.match(await words(page), /The verifier could not be loaded/);
+  assert.match(await words(page), /code could not be loaded/);
   await context.unrouteAll();
 
   await context.route(`**/${sample.packOf(id)}`, drop);
   await press(page, "Try again");
   assert.ok((await words(page)).includes(`${sample.packOf(id)} could not be read`));
   assert.doesNotMatch(await words(page), /Verification failed/);
-  assert.match(await verifyIndex(page), /Could not verify/);
+  assert.match(await verifyIndex(page), /Could not check/);
   await go(page, `#/provider/${id}`);
   await context.unrouteAll();
   await press(page, "Try again");

@@ -137,6 +137,10 @@ for (const [state, status, reason] of /** @type {const} */ ([
     assert.equal((await commandLine("--forget"))[0], 0);
     await page.getByText("Pin a key, or forget").click();
     await press(page, "Forget what was seen");
+    await press(page, "Keep it");
+    assert.equal(await page.locator(".verdict.good").count(), 0);
+    await press(page, "Forget what was seen");
+    await press(page, "Forget it for good");
     await page.locator(".verdict.good").waitFor();
   });
 }

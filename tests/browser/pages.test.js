@@ -1,21 +1,15 @@
-// The main path of each page but the rankings.
+// The main path of each page but the rankings and What if.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { recount } from "../interop/support/recount.js";
-import { forge, objectPath, sha256 } from "./support/forger.js";
-import { download, go, press, sample, serveCopy, settled, visit } from "./support/stage.js";
+import { objectPath, sha256 } from "./support/forger.js";
+import { download, figures, go, press, sample, settled, visit } from "./support/stage.js";
 
 const hosted = sample.rows.filter((row) => row.cohort === "hosted" && row.rank);
 const [best, middling] = [hosted[0], hosted[Math.floor(hosted.length / 2)]];
-
-/** @param {import("playwright-core").Page} page */
-async function figures(page) {
-  await settled(page);
-  return (await page.locator(".figure .value").allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
-}
 
 /** @param {import("playwright-core").Page} page @param {string} label @param {any} row */
 async function pick(page, label, row) {
@@ -54,7 +48,7 @@ test("a provider's page verifies itself and shows the evidence", async (t) => {
       transfer.items.add(new File([text], "altered.json"));
       return transfer;
     }, altered);
-    await page.locator(".drop").dispatchEvent("drop", { dataTransfer });
+    await page.locator("#dossier .drop").dispatchEvent("drop", { dataTransfer });
     assert.match(await page.locator("#dossier .verdict.bad").innerText(), /Verification failed[^]*altered\.json/);
   });
 
@@ -80,48 +74,6 @@ test("a provider's page verifies itself and shows the evidence", async (t) => {
       assert.match(await page.locator("h1").innerText(), /^No such/);
     }
   });
-});
-
-test("what if, from blank, follows the method's worked examples", async (t) => {
-  const { page } = await visit(t, `${sample.url}#/what-if`);
-  assert.deepEqual(await figures(page), ["0", "Unranked", "Low", "100"]);
-  const checks = sample.method.controls.filter((/** @type {any} */ c) => !c.advanced && c.budget !== "approval")
-    .flatMap((/** @type {any} */ c) => c.checks).filter((/** @type {any} */ c) => c.cohorts.includes("hosted"));
-  await go(page, `#/what-if?set=${checks.map((/** @type {any} */ c) => `${c.id}:verified`).join(",")}`);
-  const rank = (/** @type {number} */ score) => String(1 + hosted.filter((row) => row.score > score).length);
-  assert.deepEqual(await figures(page), ["70", rank(70), "Medium", "100"]);
-
-  const release = page.getByRole("combobox", { name: checks.find((/** @type {any} */ c) => c.id === "MCP-MNT-003").title });
-  await release.selectOption("not_applicable");
-  assert.deepEqual(await figures(page), ["69", rank(69), "Medium", "100"]);
-  await page.reload();
-  assert.equal((await figures(page))[0], "69");
-  assert.equal(await release.inputValue(), "not_applicable");
-  const { file } = await download(page, "Export the scenario");
-  assert.equal(JSON.parse(await recount("score", file, "--format", "json")).score, 69);
-  await page.goBack();
-
-  // The advisory check's 4 points lapse first, then the rank, the receipts and everything.
-  for (const [days, expected] of Object.entries({
-    1: ["66", rank(66), "Medium"], 8: ["66", "Unranked", "Medium"], 31: ["66", "Unranked", "Low"], 181: ["0", "Unranked", "Low"],
-  })) {
-    await page.getByRole("slider").fill(days);
-    assert.deepEqual((await figures(page)).slice(0, 3), expected, `after ${days} days`);
-  }
-});
-
-test("what if, from a provider, finds the changes that reach first place", async (t) => {
-  const { page } = await visit(t, `${sample.url}#/provider/${middling.id}`);
-  await page.getByRole("link", { name: "What if…" }).click();
-  assert.deepEqual((await figures(page)).slice(0, 2), [String(middling.score), String(middling.rank)]);
-  await page.getByRole("combobox", { name: "Goal" }).selectOption("rank");
-  await page.getByRole("spinbutton", { name: "Target" }).fill("1");
-  await press(page, "Apply these changes");
-  const [score, rank] = await figures(page);
-  assert.ok(Number(score) >= best.score && rank === "1");
-  assert.match(await page.locator(".outcome").innerText(), new RegExp(`Hypothetical[^]*Published: ${middling.score}`));
-  await press(page, "Undo every change");
-  assert.equal((await figures(page))[0], String(middling.score));
 });
 
 test("providers are compared check by check", async (t) => {
@@ -185,10 +137,8 @@ test("inspect reads a tool list and a page", async (t) => {
 });
 
 test("suggestions and disputes go to the operator's address", async (t) => {
-  const { folder, url } = serveCopy();
-  forge(folder, (document) => document.about && (document.about.contact = "mailto:index@tides.example"));
-  const { page } = await visit(t, `${url}#/provider/${best.id}`);
+  const { page } = await visit(t, `${sample.url}#/provider/${best.id}`);
   await page.getByRole("link", { name: "Dispute", exact: true }).click();
-  assert.equal(await page.locator("#contact a").getAttribute("href"), "mailto:index@tides.example");
+  assert.equal(await page.locator("#contact a").getAttribute("href"), "mailto:operator@sample-index.example");
   assert.ok((await page.locator("#dispute").innerText()).includes(best.id));
 });

@@ -64,10 +64,25 @@ test("filters keep the cohort's ranks, and Back, Forward and Reload keep the fil
   assert.deepEqual(await shown(page), brief(cohort("package").toSorted((a, b) => a.score - b.score)));
 });
 
+test("one search covers every cohort, and ignores accents on both sides", async (t) => {
+  const { folder, url } = serveCopy();
+  forge(folder, ({ rows = [] }) => rows.forEach((/** @type {any} */ row) => row.id === cohort("bridge")[0].id && (row.name = "Crème Brûlée")));
+  const { page } = await visit(t, url);
+  for (const [typed, id] of [["vaultsparrow", "vaultsparrow"], ["VÄULTSPÁRROW", "vaultsparrow"], ["creme brulee", cohort("bridge")[0].id]]) {
+    await page.getByRole("searchbox").fill(typed);
+    assert.deepEqual(await shown(page), brief(sample.rows.filter((row) => row.id === id)), typed);
+  }
+  assert.match(await page.locator(".who").innerText(), new RegExp(sample.method.cohorts.bridge.name));
+});
+
 test("the downloads hold the rows that match", async (t) => {
   const { page } = await visit(t, `${sample.url}#/?show=unranked`);
   const unranked = cohort("hosted").filter((row) => row.rank === null);
-  assert.deepEqual(JSON.parse((await download(page, "Download JSON")).text).rows, unranked);
+  const inPoints = (/** @type {any} */ row) => ({ ...row, observed_points: row.observed / 1000, stated_points: row.stated / 1000, asserted_points: row.asserted / 1000 });
+  const { rows, row_schema: address } = JSON.parse((await download(page, "Download JSON")).text);
+  assert.deepEqual(rows, unranked.map(inPoints));
+  const [schema, pointer] = address.split("#/$defs/");
+  assert.ok((await (await fetch(schema)).json()).$defs[pointer].properties.asserted);
   const lines = (await download(page, "Download CSV")).text.trimEnd().split("\r\n");
   assert.deepEqual(lines.slice(1).map((line) => line.split(",")[2]), unranked.map((row) => row.id));
 });
@@ -85,7 +100,7 @@ test("the keyboard alone gets from the top of the page to a check's evidence", a
   /** @param {string} selector */
   const tabTo = async (selector) => {
     for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
-      assert.ok(presses < 30, `Tab never reaches ${selector}`);
+      assert.ok(presses < 40, `Tab never reaches ${selector}`);
       await page.keyboard.press("Tab");
     }
   };

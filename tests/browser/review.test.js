@@ -5,19 +5,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { BINARY, recount, run } from "../interop/support/recount.js";
-import { download, go, press, sample, scratch, settled, violations, visit } from "./support/stage.js";
-
-/** @typedef {import("playwright-core").Page} Page */
+import { act, download, drop, go, press, sample, scratch, settled, violations, visit, written } from "./support/stage.js";
+import { SERVER, answer, introduce, item, kept, standing, startBlank, statusOf } from "./support/worksheet.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SECRET = ["ghp", "Zq81LmN0pR7sT2uV4wX6yA9bC3dE5fG7hJ1k"].join("_");
-const SERVER = "https://mcp.tides.example/mcp";
-
-/** @param {string} name @param {string | Buffer} content */
-function written(name, content) {
-  writeFileSync(path.join(scratch, name), content);
-  return path.join(scratch, name);
-}
 
 const TOOLS = written("tools.json", JSON.stringify({
   tools: [
@@ -34,41 +26,6 @@ const CONFIG = `{
     "pinned": { "command": "uvx", "args": ["tides-mcp==1.2.0"] },
   },
 }`;
-
-const standing = (/** @type {Page} */ page) => page.locator(".standing [role=status]").innerText();
-const item = (/** @type {Page} */ page, /** @type {string} */ title) => page.locator(".items li", { has: page.getByRole("heading", { name: title }) });
-const kept = (/** @type {Page} */ page) => page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }, location.href]));
-
-/** @param {Page} page @param {string} button */
-const act = (page, button) => press(page, button).then(() => settled(page));
-
-/** @param {Page} page @param {string} label @param {string} file */
-const drop = (page, label, file) => page.getByLabel(label).setInputFiles(file).then(() => settled(page));
-
-/** @param {Page} page @param {string} server */
-async function startBlank(page, server = SERVER) {
-  await go(page, "#/review?start=1");
-  await page.getByLabel("Server").fill(server);
-  await page.getByLabel("Owner").fill("Ann Okafor");
-  await page.getByLabel(/^Reach/).selectOption("public");
-  await act(page, "Start the review");
-}
-
-/** @param {Page} page @param {string} title @param {string} state @param {string} evidence */
-async function answer(page, title, state, evidence) {
-  const row = item(page, title);
-  await row.locator("details").evaluate((fold) => fold.setAttribute("open", ""));
-  await row.getByRole("combobox").selectOption(state);
-  await row.getByLabel("Evidence").fill(evidence);
-  await row.getByRole("button", { name: "Record" }).click();
-  await settled(page);
-}
-
-/** @param {string} file */
-async function statusOf(file) {
-  const { status, stdout } = await run(BINARY, ["review", "status", file]);
-  return { status, words: stdout };
-}
 
 /** Every request is for one of the site's or the publication's own files, and has no body or query. */
 function assertNothingSent(/** @type {string[]} */ requests) {
@@ -96,7 +53,7 @@ test("a blank review reaches an approval that the command line honours, and noth
   for (const finding of await page.locator("#findings li").all()) {
     await finding.locator("summary").click();
     await finding.getByLabel("Reason").fill("That tool is blocked.");
-    await finding.getByRole("button").click();
+    await finding.getByRole("button", { name: "Dismiss it" }).click();
     await settled(page);
   }
   assert.match(await item(page, "Descriptions read").locator(".state").innerText(), /Pass/);
@@ -130,16 +87,14 @@ test("a review starts from a provider's page, or from its dossier if that verifi
   await go(page, "#/provider/crierly");
   const dossier = await download(page, "Download the dossier");
   await page.getByRole("link", { name: "Start a review" }).click();
-  await page.getByLabel("Owner").fill("Ann Okafor");
-  await page.getByLabel(/^Reach/).selectOption("public");
+  await introduce(page);
   await act(page, "Start the review");
   const states = () => page.locator(".item-head").allInnerTexts();
   const fromProvider = await states();
   assert.match(await item(page, "Definition baseline").innerText(), /Pass[^]*sha256:/);
 
   await go(page, "#/review?start=1");
-  await page.getByLabel("Owner").fill("Ann Okafor");
-  await page.getByLabel(/^Reach/).selectOption("public");
+  await introduce(page);
   const edited = JSON.parse(dossier.text);
   edited.assessment.score += 1;
   await drop(page, "Optional: a dossier", written("edited.json", JSON.stringify(edited)));
@@ -167,7 +122,7 @@ test("a review goes from the command line to the browser and back, with nothing 
   assert.equal((await download(page, "Save the file")).text, before);
   await answer(page, "Change notice", "pass", "Clause 9.");
   assert.match(await item(page, "Change notice").getByRole("alert").innerText(), /Give your name/);
-  await page.getByLabel("Your name").fill("Bo");
+  await page.locator(".standing").getByLabel("Your name").fill("Bo");
   await answer(page, "Change notice", "pass", "Clause 9.");
   const saved = await download(page, "Save the file");
 
@@ -192,7 +147,7 @@ test("a draft survives a reload, a bad file and another tab, and is replaced onl
   await startBlank(page);
   await answer(page, "Kill path", "pass", "One switch.");
   await page.reload();
-  assert.match(await item(page, "Kill path").innerText(), /Pass[^]*One switch\.\s+Ann Okafor/);
+  assert.match(await item(page, "Kill path").innerText(), /Pass[^]*One switch\.\s+Cy Reviewer/);
 
   const other = await context.newPage();
   await other.goto(`${sample.url}#/review`);

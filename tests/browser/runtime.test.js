@@ -29,7 +29,7 @@ for (const width of [1440, 360]) {
     assert.ok(await fits());
 
     await go(page, "#/provider/keystile");
-    assert.match(await page.locator("#main").innerText(), /A runtime test failed: No other way in[^]*1 failed; 1 asserted, artifact not published/);
+    assert.match(await page.locator("#main").innerText(), /A runtime test failed\s+.*No other way in[^]*1 failed; 1 asserted, artifact not published/);
     assert.match(await page.locator("#advanced").innerText(), /No self-approval\s+Asserted, artifact not published[^]*No other way in\s+Failed/);
     assert.ok(await fits());
     assert.deepEqual(await violations(page), []);

@@ -59,7 +59,7 @@ test("the archive runs the demo with the whole site", async (t) => {
   output("tar", ["-xzf", archive]);
   const recount = inHome(path.basename(archive, ".tar.gz"), "recount");
   const { url } = await serving(t, recount, ["demo", "--port", "0"]);
-  for (const file of ["index.html", "boot.js", "worker.js", "workbench_bg.wasm", "verifier/recount_bg.wasm", "verifier/provenance_bg.wasm"]) {
+  for (const file of ["index.html", "boot.js", "worker.js", "checking_bg.wasm", "workbench_bg.wasm", "verifier/recount_bg.wasm", "verifier/provenance_bg.wasm"]) {
     const served = Buffer.from(await (await fetch(new URL(file, url))).arrayBuffer());
     assert.ok(served.equals(readFileSync(path.join(ROOT, "dist", file))), file);
   }

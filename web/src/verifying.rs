@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use futures::future::join;
 use leptos::prelude::*;
 use recount_base::json::{self, Limits};
 use recount_base::typed;
@@ -34,8 +35,14 @@ async fn verify_under(
     let files = Remote::new(&own_address()).ok_or("The site must be served over http or https")?;
     let (own, trust) = (edition.as_deref().map(rulebook).transpose()?, Trust::of(files.base()));
     let (root, kept) = (Some(visit.site.publication.digest), trust.kept());
-    let found =
-        verify_logged_provider(&files, root, &id, &Vec::from_iter(&own), &kept.read()?).await;
+    let (supplied, read) = (Vec::from_iter(&own), kept.read()?);
+    // The rules are compiled while the first file is on its way.
+    let compile = async {
+        let released = Rulebook::released_as(visit.site.root().edition);
+        released.map(|rulebook| (rulebook.matcher(), rulebook.scanner()))
+    };
+    let (found, _) =
+        join(verify_logged_provider(&files, root, &id, &supplied, &read), compile).await;
     let Some(mut found) = found else { return Ok(None) };
     settle(&mut found.result.verification).await;
     trust.remember(&kept, found.log.as_ref());

@@ -244,8 +244,12 @@ fn a_second_demo_replaces_the_first_and_serves_it() {
     });
     serving.kill().unwrap();
     serving.wait().unwrap();
-    // The same time gives the same bytes, whatever the port, the keys and the folder's past.
-    assert!(reply.unwrap().ends_with(&DEMO.index));
+    // The same time gives the same root, whatever the port, the keys and the folder's past.
+    let index: serde_json::Value = serde_json::from_slice(&DEMO.index).unwrap();
+    let reply = String::from_utf8(reply.unwrap()).unwrap();
+    assert!(reply.contains(&format!("\"root\":{}", index["root"])));
+    assert!(reply.contains("demo.recount.example+"));
+    assert!(!reply.contains(index["log"]["key"].as_str().unwrap()), "no demo's key is kept");
 }
 
 #[test]

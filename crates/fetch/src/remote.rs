@@ -14,7 +14,8 @@ const FILE_MILLISECONDS: u32 = 120_000;
 
 pub struct Remote {
     base: String,
-    trusts_cache: bool,
+    /// For the files that are named by their digest.
+    objects: RequestCache,
 }
 
 impl Remote {
@@ -25,12 +26,18 @@ impl Remote {
         let path = url.pathname();
         let folder = path.strip_suffix(INDEX_FILE).or(path.strip_suffix("index.html"));
         let base = format!("{}{}/", url.origin(), folder.unwrap_or(&path).trim_end_matches('/'));
-        matches!(&*url.protocol(), "http:" | "https:").then_some(Self { base, trusts_cache: false })
+        matches!(&*url.protocol(), "http:" | "https:")
+            .then_some(Self { base, objects: RequestCache::NoCache })
     }
 
     /// Lets the cache answer for files named by their digest, which never change.
     pub fn cached(self) -> Self {
-        Self { trusts_cache: true, ..self }
+        Self { objects: RequestCache::Default, ..self }
+    }
+
+    /// For a whole index, which would take longer to write to the cache than to download.
+    pub fn unstored(self) -> Self {
+        Self { objects: RequestCache::NoStore, ..self }
     }
 
     /// The folder's address, ending in a slash.
@@ -42,10 +49,9 @@ impl Remote {
 impl Files for Remote {
     async fn read(&self, path: &str) -> Result<Vec<u8>, Unavailable> {
         let cache = match path.starts_with("objects/") {
-            true if self.trusts_cache => RequestCache::Default,
-            true => RequestCache::NoCache,
+            is_object if is_object || self.objects == RequestCache::NoStore => self.objects,
             // Servers often validate by size and second, and a new index.json is as long as the last.
-            false => RequestCache::Reload,
+            _ => RequestCache::Reload,
         };
         let response = Request::get(&format!("{}{path}", self.base))
             .cache(cache)
@@ -73,7 +79,9 @@ async fn read_bounded(body: &ReadableStream) -> Result<Vec<u8>, Unavailable> {
             JsFuture::from(reader.cancel()).await.ok();
             return Err(Unavailable::TooLarge);
         }
-        bytes.extend(chunk.to_vec());
+        let start = bytes.len();
+        bytes.resize(start + chunk.length() as usize, 0);
+        chunk.copy_to(&mut bytes[start..]);
     }
 }
 

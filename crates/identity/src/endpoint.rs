@@ -13,7 +13,7 @@ impl Endpoint {
     /// Nothing if `written` is no URL with a host.
     pub fn new(written: &str) -> Option<Self> {
         let url = exact_url(written)?;
-        let redacted = redact_url(&url).text;
+        let redacted = redact_url(address_and_query(&url).0).text;
         Some(Self { url, redacted })
     }
 

@@ -10,6 +10,18 @@ use recount_phrases::Matcher;
 use crate::edition::{Edition, EditionError, Method, RELEASED_JSON};
 
 const VALID: &str = "released editions are valid";
+/// The fingerprint of each released edition, and the digest of its phrase rules. Knowing them saves
+/// writing the edition out twice at every start, and a test holds them to it.
+const DIGESTS: [[&str; 2]; RELEASED_JSON.len()] = [
+    [
+        "sha256:485d648ea01a3a24ca869fe995c2dce6f943825c81f235370ada368ba5e4a477",
+        "sha256:b65a438c0d53c14900eaed82c9f3f876b7c14b63fffdab1e3bbc2a1600cb7c73",
+    ],
+    [
+        "sha256:1a8f1efa6a44a90ebb3e243168050de067bff703284835b42e489eb65c8bf725",
+        "sha256:b5510215857cacdc315fa834d17342522effdde04dd8471fe912773cf9add342",
+    ],
+];
 
 pub struct Rulebook {
     edition: Edition,
@@ -30,7 +42,7 @@ impl Rulebook {
         Ok(Self { matcher: matcher.into(), scanner: scanner.into(), ..Self::uncompiled(edition) })
     }
 
-    /// For a released edition, whose rules a test has compiled. Many commands need only some.
+    /// For a released edition, which a test has validated and compiled. Many commands need only some.
     fn uncompiled(edition: Edition) -> Self {
         let (matcher, scanner, fingerprint, phrase_rules) = Default::default();
         Self { edition, matcher, scanner, fingerprint, phrase_rules }
@@ -48,7 +60,7 @@ impl Rulebook {
 
     /// The released edition with this fingerprint.
     pub fn released_as(fingerprint: Digest) -> Option<&'static Self> {
-        Self::released().find(|rulebook| rulebook.fingerprint() == fingerprint)
+        DIGESTS.iter().position(|[own, _]| own.parse() == Ok(fingerprint)).map(Self::released_at)
     }
 
     fn released_at(index: usize) -> &'static Self {
@@ -56,9 +68,13 @@ impl Rulebook {
             [const { OnceLock::new() }; RELEASED_JSON.len()];
         LOADED[index].get_or_init(|| {
             let document = json::parse(RELEASED_JSON[index].as_bytes(), Limits::FILE).expect(VALID);
-            let edition: Edition = typed::read(&document).expect(VALID);
-            edition.validate().expect(VALID);
-            Self::uncompiled(edition)
+            let [fingerprint, phrase_rules] =
+                DIGESTS[index].map(|digest| digest.parse::<Digest>().expect(VALID).into());
+            Self {
+                fingerprint,
+                phrase_rules,
+                ..Self::uncompiled(typed::read(&document).expect(VALID))
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use recount_base::Time;
 use recount_method::edition::Method;
-use recount_method::score::{Goal, Scenario, ScenarioCheck, Supposition, Unranked};
+use recount_method::score::{Goal, Scenario, ScenarioCheck, Supposition, Timeline, Unranked};
 use recount_method::{CheckId, Cohort, Rulebook, State};
 
 fn at() -> Time {
@@ -100,4 +100,27 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_change_counts_from_its_day_and_a_collection_renews_it() {
+    let (method, base) = (Rulebook::current().method(), Scenario::blank(Cohort::Hosted, at()));
+    let check: CheckId = "MCP-APR-001/HUMAN_REVIEW".parse().unwrap();
+    let mut timeline = Timeline::default();
+    timeline.checks.insert((5, check.clone()), Supposition::State(State::Verified));
+    timeline.checks.insert((300, check.clone()), Supposition::State(State::Failed));
+    let states = |timeline: &Timeline, days: [u32; 5]| {
+        days.map(|day| timeline.on(day, method, &base).assess(method).unwrap().checks[&check].state)
+    };
+    let (unknown, verified) = (State::Unknown, State::Verified);
+    // Evidence counts for 180 days.
+    assert_eq!(
+        states(&timeline, [4, 5, 185, 186, 300]),
+        [unknown, verified, verified, unknown, State::Failed]
+    );
+    timeline.collections.insert(100);
+    assert_eq!(
+        states(&timeline, [4, 99, 186, 280, 281]),
+        [unknown, verified, verified, verified, unknown]
+    );
 }

@@ -73,7 +73,10 @@ impl<'a> Search<'a> {
     }
 
     pub(crate) fn matches(&mut self, pattern: Pattern) -> &[Span] {
-        if self.has_required(pattern) {
+        // The hits of a flat pattern are in order already.
+        if self.sentence.nodes[pattern.index()].is_flat() {
+            self.find(pattern, None);
+        } else if self.has_required(pattern) {
             self.find_in_order(pattern, None);
         }
         self.stack

@@ -152,10 +152,17 @@ impl Sentence<'_> {
     /// The tokens of each match, the earliest first. Where a gap leaves a choice of several starts
     /// for one end, only the nearest is given.
     pub fn matches(&self, pattern: Pattern) -> Vec<Range<usize>> {
-        if !self.possible.contains(pattern) {
-            return Vec::new();
+        let mut found = Vec::new();
+        self.each_match(pattern, |tokens| found.push(tokens));
+        found
+    }
+
+    /// As [`Self::matches`], without a list. `visit` must not ask this sentence anything.
+    #[inline]
+    pub fn each_match(&self, pattern: Pattern, mut visit: impl FnMut(Range<usize>)) {
+        if self.possible.contains(pattern) {
+            self.search(|search| search.matches(pattern).iter().for_each(|&it| visit(it.into())));
         }
-        self.search(|search| search.matches(pattern).iter().map(|&span| span.into()).collect())
     }
 
     fn search<T>(&self, run: impl FnOnce(&mut Search) -> T) -> T {

@@ -130,6 +130,9 @@ fn decimal(word: &str) -> Option<u64> {
     if !word.starts_with(|first: char| first.is_ascii_digit()) {
         return None;
     }
+    if let Ok(whole) = word.parse::<u64>() {
+        return Some(whole.saturating_mul(1000));
+    }
     let digits = word.replace(',', "");
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let fraction: u64 = format!("{fraction:0<3}").get(..3)?.parse().ok()?;

@@ -133,6 +133,12 @@ impl Matcher {
         let setting = passage.setting.as_ref();
         let mut found: Vec<PhraseMatch> = Vec::new();
         for rule in self.rules.iter().filter(|rule| self.objection(rule, setting).is_none()) {
+            let is_met =
+                |it: &PhraseMatch| it.verdict == PhraseOutcome::Met && it.check == rule.check;
+            // Only a rule with a limit can add a contradiction to that.
+            if rule.max_hours.is_none() && found.iter().any(is_met) {
+                continue;
+            }
             for hit in claims.iter().filter_map(|&at| self.judge(rule, &reading, at).ok()) {
                 let verdict = hit.outcome;
                 if !found.iter().any(|other| other.check == rule.check && other.verdict == verdict)

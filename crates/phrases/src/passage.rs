@@ -81,6 +81,9 @@ pub(crate) fn fold(text: &str) -> String {
 }
 
 fn fold_word(word: &str, folded: &mut String) {
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return folded.push_str(word);
+    }
     let (mut previous, mut in_target) = (' ', false);
     let mut characters = word.chars().peekable();
     while let Some(character) = characters.next() {

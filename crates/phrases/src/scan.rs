@@ -102,14 +102,19 @@ impl<'a> Scan<'a> {
         self.sentence.matches(pattern)
     }
 
+    pub(crate) fn each_place(&self, pattern: Pattern, visit: impl FnMut(Range<usize>)) {
+        self.sentence.each_match(pattern, visit);
+    }
+
     /// How many words outside code belong to a match of any of the patterns.
     pub(crate) fn covered_by(&self, patterns: &[Pattern]) -> u32 {
         let places = patterns.iter().flat_map(|&pattern| self.places(pattern)).flatten();
         (places.fold(0, |words: Words, at| words | 1 << at) & !self.code).count_ones()
     }
 
-    pub(crate) fn is_negated(&self, word: usize) -> bool {
-        self.negation().reach & 1 << word != 0
+    /// The words that a negation reaches.
+    pub(crate) fn negated(&self) -> Words {
+        self.negation().reach
     }
 
     /// Whether the pattern occurs, negated or not.
@@ -149,6 +154,8 @@ impl<'a> Scan<'a> {
     }
 
     fn last_words(&self, pattern: Pattern) -> Words {
-        self.sentence.matches(pattern).iter().fold(0, |words, found| words | 1 << (found.end - 1))
+        let mut words = 0;
+        self.each_place(pattern, |found| words |= 1 << (found.end - 1));
+        words
     }
 }

@@ -151,11 +151,11 @@ fn a_near_miss_says_what_stopped_it() {
     for (text, check, why) in [
         ("Refunds do not require approval.", "COVERED_ACTIONS", "negated"),
         ("You should require approval for refunds.", "COVERED_ACTIONS", "advises the reader"),
-        ("Some of them require approval.", "COVERED_ACTIONS", "lacks the actions"),
+        ("Some of them require approval.", "COVERED_ACTIONS", "did not find the actions"),
         ("OAuth sign-in is coming soon.", "DELEGATED_AUTHENTICATION", "a plan"),
-        ("Access tokens expire after an hour.", "PENDING_EXPIRY", "lacks a decision"),
+        ("Access tokens expire after an hour.", "PENDING_EXPIRY", "did not find a decision"),
         ("You approve the connection request in the dashboard.", "HUMAN_REVIEW", "consenting"),
-        ("You can revoke access.", "REVOCATION_PROCEDURE", "lacks where or how"),
+        ("You can revoke access.", "REVOCATION_PROCEDURE", "did not find where or how"),
     ] {
         let misses = matcher.near_misses(&markdown(&format!("Hello there.\n\n# More\n{text}")));
         let miss = misses.iter().find(|miss| miss.check.ends_with(check)).unwrap();

@@ -17,7 +17,8 @@ pub enum Location {
 
 impl Location {
     pub fn new(location: JsValue) -> Outcome<Self> {
-        let remote = location.as_string().and_then(|address| Remote::new(&address));
+        let remote =
+            location.as_string().and_then(|address| Remote::new(&address)).map(Remote::unstored);
         remote.map(Self::Remote).or(location.dyn_into().ok().map(Self::Reader)).ok_or_else(|| {
             JsError::new(
                 "a publication is an http or https address, or a function that reads files",

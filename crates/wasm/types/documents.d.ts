@@ -109,6 +109,8 @@ export type Assessment = {
   checks: Record<string, CheckResult>;
   confidence: Confidence;
   coverage: Coverage;
+  /** The required controls of which nothing is known. The first edition leaves them out. */
+  missing_controls?: Array<string>;
   /** Those that the collector saw for itself. The first edition leaves this and `stated` out. */
   observed?: number | null;
   /** Runtime assurance: each tested check, and whether it passed. Empty means "Not tested". */
@@ -622,6 +624,8 @@ export type HistoryPoint = {
   sequence?: number;
   /** The surfaces whose definitions changed. */
   surfaces?: Array<string>;
+  /** How the checks gave that score. The first edition leaves it out. */
+  total?: Total | null;
   unranked?: Array<Unranked>;
   version?: string | null;
 };
@@ -1345,6 +1349,9 @@ export type ReleasedEdition = {
   id: string;
 };
 
+/** A step that must complete before a subject may rank. */
+export type RequiredStep = "identity_resolved" | "remote_transport" | "artifact_integrity" | "advisory_match";
+
 /** How widely one answer holds. */
 export type Reuse = "organisation" | "vendor";
 
@@ -1353,6 +1360,9 @@ export type ReviewDomain = "identity" | "permissions" | "provenance" | "change_c
 export type ReviewEdit = {
   changes: IntakeChanges;
   edit: "intake";
+} | {
+  edit: "pin";
+  version: string;
 } | {
   edit: "answer";
   evidence?: string | null;
@@ -1502,6 +1512,9 @@ export type Row = {
   documentation_not_read?: boolean;
   findings?: Array<FindingKind>;
   id: ProviderId;
+  incomplete_steps?: Array<RequiredStep>;
+  /** The required controls of which nothing is known. The first edition leaves this out, with `incomplete_steps` and `reviewed`. */
+  missing_controls?: Array<string>;
   name: string;
   /** It has a rank, and had none in this cohort at the root's `movement_since`. */
   newly_ranked?: boolean;
@@ -1512,6 +1525,8 @@ export type Row = {
   publisher?: string | null;
   /** Within the cohort. Equal scores share a rank. */
   rank?: number | null;
+  /** The operator has reviewed that the subject is its publisher's. */
+  reviewed?: boolean;
   /** How many, passed or failed, have no published artifact. */
   runtime_asserted?: number;
   /** How many of those failed. The first edition leaves this and `runtime_asserted` out. */
@@ -1569,6 +1584,8 @@ export type Scope = {
   published_at?: Time | null;
   root?: Digest | null;
   sample: boolean;
+  /** The build of the site, if each of its files was served as the publication lists it. */
+  site?: Digest | null;
 };
 
 /** An authorized runtime test of an advanced check, or reviewed evidence about a deployment. */
@@ -1646,6 +1663,12 @@ export type Sighting = {
   count: number;
   name: string;
   place?: Place | null;
+};
+
+export type Signature = {
+  at: Time;
+  by: string;
+  outcome: ReviewOutcome;
 };
 
 /** What the certificate says. The signed statement's own account of the build is not used, since whoever signs can write anything there. */
@@ -1731,6 +1754,13 @@ export type Tls = "bad_certificate" | "not_reached" | "verified" | "not_used";
 
 export type ToolClass = "read" | "write" | "destructive" | "admin";
 
+export type ToolInputs = {
+  /** Those at the top of its schema. */
+  names: Array<string>;
+  /** As indented JSON. */
+  schema: string;
+};
+
 export type ToolStatus = {
   allowed: boolean;
   /** Absent until a person has classed this very definition. */
@@ -1740,6 +1770,17 @@ export type ToolStatus = {
   /** Untrusted text, as is the description. */
   name: string;
   suggested: ToolClass;
+};
+
+/** How the baseline checks add up. The score is 100 × `counted` ÷ `weight`, rounded. */
+export type Total = {
+  /** The points that are not excluded. */
+  applicable: number;
+  /** The thousandths that are left once each budget is scaled to its weight, rounded down. */
+  counted: number;
+  /** Thousandths of a point. */
+  earned: number;
+  weight: number;
 };
 
 export type Transport = "streamable_http" | "http_sse" | "stdio";
@@ -1858,15 +1899,21 @@ export type Worksheet = {
   /** One line that says "approved" only of an approval in force. */
   headline: string;
   history: Array<ReviewEvent>;
+  /** The inputs of each of `status.tools`, in the same order. */
+  inputs: Array<ToolInputs>;
   intake: ReviewIntake;
   /** Why an approval lapsed. */
   lapse: Array<string>;
   /** Null if the tools were not seen. */
   list: SeenTools | null;
+  /** It is of a package, and names no exact version. */
+  needs_version: boolean;
   /** What people must do, once it is rolled back. */
   rollback: Array<string>;
   /** The wording of each of `status.items`, in the same order. */
   rubric: Array<ItemWording>;
+  /** The last decision that was signed, whether or not it still stands. */
+  signed: Signature | null;
   stage: Stage;
   status: ReviewStatus;
   /** A line for each runtime test. A failure is among the findings too. */
@@ -1874,4 +1921,6 @@ export type Worksheet = {
   /** The review file. */
   text: string;
   transport: ReviewTransport;
+  /** What a reviewer must know, though it has no part in the decision. */
+  warnings: Array<string>;
 };

@@ -13,7 +13,7 @@ import path from "node:path";
 export function canonical(value) {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  const members = Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  const members = Object.keys(value).filter((key) => value[key] !== undefined).sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
   return `{${members.join(",")}}`;
 }
 
@@ -63,7 +63,8 @@ export function forge(folder, edit) {
     if (canonical(document) !== before) edited.push(objectPath(stored));
     return stored;
   };
-  writeFileSync(path.join(folder, "index.json"), canonical(follow(read(folder, "index.json"))));
+  // The forger has no key, so the index goes on unsigned.
+  writeFileSync(path.join(folder, "index.json"), canonical({ ...follow(read(folder, "index.json")), log: undefined }));
   return edited;
 }
 

@@ -49,7 +49,7 @@ export async function startNginx(folder) {
       ${temporary.map((name) => `${name}_temp_path temporary;`).join(" ")}
       types {
         text/html html; text/css css; text/javascript js; application/wasm wasm;
-        application/json json; image/svg+xml svg; text/csv csv;
+        application/json json; image/svg+xml svg; text/csv csv; application/xml xml;
       }
       server {
         listen 127.0.0.1:${port};

@@ -1,7 +1,7 @@
 // What each test file needs: nginx, Chromium, and copies of the sample index to serve and to spoil.
 
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
@@ -39,6 +39,13 @@ export function serveCopy(from = source) {
   cpSync(from, folder, { recursive: true, filter: (file) => !site.includes(path.relative(from, file)) });
   site.forEach((name) => symlinkSync(path.join(SITE, name), path.join(folder, name)));
   return { folder, url: `${nginx.origin}/${place}/` };
+}
+
+/** Serves a publication that holds its own site, as it is. @param {string} from */
+export function serveWhole(from) {
+  const place = `whole/${++copies}`;
+  cpSync(from, path.join(scratch, "www", place), { recursive: true });
+  return { folder: path.join(scratch, "www", place), url: `${nginx.origin}/${place}/` };
 }
 
 const served = serveCopy();
@@ -85,6 +92,24 @@ export async function go(page, fragment) {
 
 /** @param {Page} page @param {string} name */
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+
+/** The page's headline numbers. @param {Page} page */
+export async function figures(page) {
+  await settled(page);
+  return (await page.locator(".figure .value").allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+}
+
+/** @param {string} name @param {string | Buffer} content */
+export function written(name, content) {
+  writeFileSync(path.join(scratch, name), content);
+  return path.join(scratch, name);
+}
+
+/** @param {Page} page @param {string} button */
+export const act = (page, button) => press(page, button).then(() => settled(page));
+
+/** @param {Page} page @param {string} label @param {string} file */
+export const drop = (page, label, file) => page.getByLabel(label).setInputFiles(file).then(() => settled(page));
 
 /** @param {Page} page @param {string} button */
 export async function download(page, button) {

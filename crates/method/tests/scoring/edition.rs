@@ -68,5 +68,10 @@ fn released_editions_compile() {
     for (rulebook, files) in Rulebook::released().zip(recount_method::edition::RELEASED) {
         let compiled = Rulebook::new(Edition::from_toml(*files).unwrap()).unwrap();
         assert_eq!(compiled.edition(), rulebook.edition());
+        assert_eq!(
+            [rulebook.fingerprint(), rulebook.phrase_rules()],
+            [compiled.fingerprint(), compiled.phrase_rules()],
+            "an edition changed, so DIGESTS in rulebook.rs must too"
+        );
     }
 }

@@ -27,10 +27,13 @@ const MOST_MENTIONS: usize = 96;
 
 /// FNV-1a, so that a feature is looked up without spelling it out.
 pub(super) fn key_of(parts: &[&str]) -> u64 {
-    let bytes = parts.iter().flat_map(|part| part.bytes());
-    bytes.fold(0xCBF2_9CE4_8422_2325, |key, byte| {
-        (key ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
-    })
+    let mut key = 0xCBF2_9CE4_8422_2325;
+    for part in parts {
+        for &byte in part.as_bytes() {
+            key = (key ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+        }
+    }
+    key
 }
 
 struct Concept {
@@ -85,7 +88,8 @@ impl Concepts {
                 if second.start - first.end <= SHORTLY {
                     visit(&[name, ">", other], words());
                 }
-                visit(&[name.min(other), "&", name.max(other)], words());
+                let (low, high) = if name <= other { (name, other) } else { (other, name) };
+                visit(&[low, "&", high], words());
             }
         }
         for Concept { pattern, affirmed, .. } in &self.context {
@@ -103,12 +107,13 @@ impl Concepts {
 
     /// Each concept in the sentence, in order.
     fn mentions(&self, line: &Scan) -> Vec<(Range<usize>, &str)> {
-        let mut mentions = Vec::new();
+        let (mut mentions, negated) = (Vec::with_capacity(MOST_MENTIONS / 3), line.negated());
         for concept in &self.own {
-            mentions.extend(line.places(concept.pattern).into_iter().map(|words| {
-                let negated = line.is_negated(words.start);
-                (words, if negated { &concept.negated } else { &concept.affirmed }.as_str())
-            }));
+            line.each_place(concept.pattern, |words| {
+                let is_negated = negated & 1 << words.start != 0;
+                let name = if is_negated { &concept.negated } else { &concept.affirmed };
+                mentions.push((words, name.as_str()));
+            });
         }
         mentions.sort_by_key(|(words, _)| words.start);
         mentions.truncate(MOST_MENTIONS);
@@ -126,8 +131,6 @@ impl Features {
     pub(crate) fn new(concepts: &Concepts, reading: &Reading, at: usize) -> Self {
         let mut keys = Vec::with_capacity(256);
         concepts.visit(reading, at, |name, _| keys.push(key_of(name)));
-        keys.sort_unstable();
-        keys.dedup();
         Self { keys, words: reading.line(at).word_count() }
     }
 }

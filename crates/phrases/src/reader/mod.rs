@@ -9,6 +9,7 @@ mod rules;
 mod subject;
 mod weights;
 
+use memchr::memmem::Finder;
 use recount_patterns::Compiler;
 
 pub(crate) use self::features::{Concepts, Features};
@@ -26,7 +27,7 @@ pub(crate) struct Reader {
     pub(crate) links: links::Topics,
     pub(crate) subject: subject::Signs,
     pub(crate) weights: Vec<weights::Weights>,
-    examples: Vec<String>,
+    examples: Vec<Finder<'static>>,
     copied_at: usize,
 }
 
@@ -40,7 +41,7 @@ impl Reader {
             links: links::Topics::new(rules, compiler)?,
             subject: subject::Signs::new(&rules.subject, compiler)?,
             weights: weights.collect::<Result<_, _>>()?,
-            examples: rules.examples.iter().map(|example| fold(example)).collect(),
+            examples: rules.examples.iter().map(|it| Finder::new(&fold(it)).into_owned()).collect(),
             copied_at: rules.copied_at as usize,
         })
     }
@@ -93,7 +94,8 @@ impl Reader {
     /// How many of the edition's examples the passages repeat, if that is enough to report.
     pub(crate) fn copied(&self, passages: &[Passage]) -> Option<u32> {
         let text: String = passages.iter().map(|passage| fold(&passage.text)).collect();
-        let copied = self.examples.iter().filter(|example| text.contains(*example)).count();
+        let copied =
+            self.examples.iter().filter_map(|example| example.find(text.as_bytes())).count();
         (copied >= self.copied_at).then_some(copied as u32)
     }
 }

@@ -29,5 +29,19 @@ pub fn results(matcher: &Matcher, text: &str, kind: PageKind) -> Results {
     // A verifier also judges passages that no page reader has cleaned.
     passages.push(Passage { heading: String::new(), text: text.into(), setting: None });
     let judged = passages.into_iter().map(|passage| (passage.clone(), matcher.matches(&passage)));
-    (judged.collect(), matcher.near_misses(&page))
+    (judged.collect(), matcher.near_misses(&page).into_iter().map(as_first_worded).collect())
+}
+
+/// The reasons are the first release's, in other words.
+fn as_first_worded(miss: NearMiss) -> NearMiss {
+    let reworded = [
+        ("The rules know none of its wording as saying that ", ".", "It does not say that "),
+        ("The rules did not find ", " in it.", "It lacks "),
+        ("The rules read it as ", ".", "It does not count because it is "),
+        ("The rules set it aside, as they judge that ", ".", "It does not count because "),
+    ];
+    let why = reworded.iter().find_map(|(start, end, first)| {
+        Some(format!("{first}{}.", miss.why.strip_prefix(start)?.strip_suffix(end)?))
+    });
+    NearMiss { why: why.unwrap(), ..miss }
 }

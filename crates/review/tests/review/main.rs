@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod accidents;
 mod decision;
 mod editing;
 mod sign_in;
