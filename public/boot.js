@@ -10,8 +10,8 @@ const { search } = new URL(element("meta[name=recount-worker]").getAttribute("co
 /** Each has the pages of those before it too. `web/src/pages/mod.rs` draws the same lines. */
 const PROGRAMS = [
   { files: [js, wasm], pages: [] },
-  { files: [`checking.js${search}`, `checking_bg.wasm${search}`], pages: ["provider", "compare", "what-if", "verify", "method"] },
-  { files: [`workbench.js${search}`, `workbench_bg.wasm${search}`], pages: ["inspect", "audit", "review"] },
+  { files: [`checking.js${search}`, `checking_bg.wasm${search}`], pages: ["provider", "compare", "what-if", "method"] },
+  { files: [`workbench.js${search}`, `workbench_bg.wasm${search}`], pages: ["verify", "inspect", "audit", "review"] },
 ];
 
 const route = () => location.hash.replace(/^[#/]+/, "").split("?")[0].split("/");
@@ -21,14 +21,14 @@ let running = -1;
 let leave = () => element("#splash").remove();
 let turn = Promise.resolve();
 
-/** @param {string} [trustedEdition] */
-async function startProgram(trustedEdition) {
+/** @param {string} [trustedEdition] @param {string} [root] What the visit has settled on so far. */
+async function startProgram(trustedEdition, root) {
   const wanted = Math.max(0, PROGRAMS.findIndex(({ pages }) => pages.some((page) => page === route()[0])));
   const program = await load(PROGRAMS[wanted].files);
   // A visitor may open a second such page while the first is loading.
   turn = turn.then(async () => {
     if (wanted <= running) return;
-    leave = await program.start(trustedEdition, leave, running < 0);
+    leave = await program.start(trustedEdition, root, leave, running < 0);
     running = wanted;
   });
   await turn;

@@ -1,4 +1,4 @@
-// What the publisher claims of a provider, shown while the code that verifies it is on its way.
+// What the index claims of a provider, shown while the code that verifies it is on its way.
 // Nothing here is checked, and the element says so.
 
 /** A verification that ends sooner needs no stand-in, nor a second download. */
@@ -17,7 +17,7 @@ async function describe(id) {
   const { entry, claims } = (await object(ledger.records[ledger.providers[id].record])).providers[id];
   const unranked = claims.unranked.length > 0 ? `, and unranked (${claims.unranked.join(", ").replaceAll("_", " ")})` : "";
   const sample = entry.sample ? " (a fictional sample)" : "";
-  const words = `The publisher claims ${claims.score} of 100 for ${entry.name}${sample}, with ${claims.confidence} confidence${unranked}.`;
+  const words = `This index claims ${claims.score} of 100 for ${entry.name}${sample}, with ${claims.confidence} confidence${unranked}.`;
   return words.replace(/[\p{C}\p{Default_Ignorable_Code_Point}]/gu, "\uFFFD").slice(0, 500);
 }
 

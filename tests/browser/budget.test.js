@@ -27,7 +27,7 @@ test("a verified provider's page downloads under 1 MB, data included", async (t)
 });
 
 test("the published claims show while the code loads, marked as not yet verified", async (t) => {
-  const { id, name, score } = sample.rows[3];
+  const { id, name, score } = sample.rows.filter((row) => row.cohort === "hosted")[3];
   for (const from of [`#/provider/${id}`, "#/"]) {
     const { page, context } = await visit(t, undefined);
     const { promise: allowed, resolve: allow } = Promise.withResolvers();

@@ -13,9 +13,10 @@ test("each provider's controls add up to the total, and the total gives the scor
     const controls = (await page.locator("#checks .control > summary .amount").allInnerTexts()).filter((it) => it !== "excluded");
     const [earned, applicable] = [0, 1].map((side) => Math.round(1000 * sum(controls.map((it) => Number(it.split(" / ")[side])))) / 1000);
     const words = await page.locator(".total strong").innerText();
-    const [, counted, weight, exact] = words.match(/100 × ([\d.]+) ÷ (\d+) = ([\d.]+\d|\d)/)?.map(Number) ?? [];
-    assert.ok(words.startsWith(`${earned} of ${applicable} points`), `${id}: ${words}`);
-    assert.ok(Math.abs((100 * counted) / weight - exact) < 0.011 && Math.round(exact) === score, `${id}: ${words}`);
+    const exact = (100 * earned) / applicable;
+    const share = applicable === 100 ? "" : `. 100 × ${earned} ÷ ${applicable} = ${Math.floor(exact * 100 + 1e-6) / 100}`;
+    assert.equal(words, `${earned} of ${applicable} points${share}${Math.abs(exact - score) < 0.001 ? "" : `, which rounds to ${score}`}.`, id);
+    assert.equal(Math.round(exact), score, id);
     assert.ok((await page.locator(".timeline > li").first().innerText()).includes(words), id);
     if (id === "vaultsparrow") assert.deepEqual([earned, score], [86, 95]);
   }

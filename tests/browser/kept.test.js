@@ -6,7 +6,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../interop/support/recount.js";
 import { callEach, kept } from "./support/calls.js";
-import { go, serveCopy, settled, verifyIndex, visit } from "./support/stage.js";
+import { go, serveCopy, serveWhole, settled, verifyIndex, visit } from "./support/stage.js";
 
 const FIRST = "e4315cf";
 /** Members that hold sentences for people, which may be reworded. */
@@ -34,7 +34,8 @@ test("each function of the package returns what it did in the first release", as
 
 test("the first release's index and dossiers verify on the site, to the same scores", async (t) => {
   const { page } = await visit(t, serveCopy(kept(FIRST, "files/public")).url);
-  assert.match(await verifyIndex(page), /Verified in your browser[^]* 12 providers/);
+  // The copy that is visited has today's site in place of its own.
+  assert.match(await verifyIndex(page, serveWhole(kept(FIRST, "files/public")).url), /Verified in your browser[^]* 12 providers/);
   for (const name of ["hosted.json", "package.json"]) {
     await page.getByLabel("Drop a dossier here").setInputFiles(kept(FIRST, "files", name));
     await settled(page);

@@ -15,8 +15,7 @@ test("the second half of a double click presses nothing new", async (t) => {
 
   await go(page, "#/verify");
   await page.getByRole("button", { name: "Verify this index" }).dblclick({ position: { x: 10, y: 10 }, delay: 20 });
-  await settled(page);
-  assert.match(await page.locator("#this-index").innerText(), /Verified in your browser/);
+  assert.match(await page.locator("#this-index .verdict").innerText(), /Verified in your browser/);
 });
 
 test("the picker works by keyboard", async (t) => {
@@ -27,11 +26,11 @@ test("the picker works by keyboard", async (t) => {
     for (const key of keys) await page.keyboard.press(key);
     await settled(page);
   };
-  await type("keystile", "Enter");
+  await type("crierly", "Enter");
   // Every sample has such an address, so the suggestions are the first rows.
   await type("example", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter");
   await type("till", "ArrowDown", "Escape");
-  assert.deepEqual([ids(page), await page.locator(".suggestions").count()], [`keystile,${sample.rows.filter((row) => row.cohort === "hosted")[1].id}`, 0]);
+  assert.deepEqual([ids(page), await page.locator(".suggestions").count()], [`crierly,${sample.rows.filter((row) => row.cohort === "hosted")[1].id}`, 0]);
   assert.equal(await page.locator(".picker input:focus").count(), 1);
 });
 

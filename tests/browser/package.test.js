@@ -84,7 +84,8 @@ test("a folder verifies through a reader, and a dossier through its file", async
   assert.deepEqual([dossier.assessment.score, rank], [rows[0].score, 1]);
   assert.equal(api.verifyDossier("dossier.json", api.dossierFile(dossier)).verification.verdict, "verified");
   assert.equal(await api.verifyProvider(read, "nobody"), null);
-  assert.equal((await api.verifyIndex(() => null)).verdict, "failed");
+  assert.equal((await api.verifyIndex((/** @type {string} */ file) => (file === "index.json" ? read(file) : null))).verdict, "failed");
+  assert.equal((await api.verifyIndex(() => null)).verdict, "unavailable");
   assert.equal((await api.verifyIndex(() => Promise.reject(new Error("no disk")))).verdict, "unavailable");
 });
 

@@ -78,7 +78,7 @@ test("one search covers every cohort, and ignores accents on both sides", async 
 test("the downloads hold the rows that match", async (t) => {
   const { page } = await visit(t, `${sample.url}#/?show=unranked`);
   const unranked = cohort("hosted").filter((row) => row.rank === null);
-  const inPoints = (/** @type {any} */ row) => ({ ...row, observed_points: row.observed / 1000, stated_points: row.stated / 1000, asserted_points: row.asserted / 1000 });
+  const inPoints = (/** @type {any} */ row) => ({ ...row, observed_points: row.observed / 1000, stated_points: row.stated / 1000, asserted_points: (row.asserted ?? 0) / 1000 });
   const { rows, row_schema: address } = JSON.parse((await download(page, "Download JSON")).text);
   assert.deepEqual(rows, unranked.map(inPoints));
   const [schema, pointer] = address.split("#/$defs/");

@@ -99,7 +99,7 @@ test("a review starts from a provider's page, or from its dossier if that verifi
   edited.assessment.score += 1;
   await drop(page, "Optional: a dossier", written("edited.json", JSON.stringify(edited)));
   await act(page, "Start the review");
-  assert.match(await page.locator("#new [role=alert]").innerText(), /does not verify/);
+  assert.match(await page.locator("#new form [role=alert]").innerText(), /does not verify/);
   await drop(page, "Optional: a dossier", dossier.file);
   await act(page, "Start the review");
   await act(page, "Replace the draft");

@@ -28,7 +28,7 @@ test("each reviewed provider has a small page that needs no script, and leads in
   assert.deepEqual(readdirSync(path.join(sample.folder, "providers")).sort(), reviewed.map(({ id }) => `${id}.html`).sort());
   const { id, name, score } = reviewed[0];
   const { page, requests } = await visit(t, `${sample.url}directory.html`);
-  await page.getByRole("link", { name, exact: true }).click();
+  await page.getByRole("link", { name: `${name} (fictional sample)`, exact: true }).click();
   await page.getByText("your browser has not verified it").waitFor();
   for (const words of [await page.title(), await page.locator("[property='og:description']").getAttribute("content")]) {
     assert.ok(words?.includes(`${name} (fictional sample)`) && words.includes(`${score} of 100`), String(words));

@@ -26,7 +26,8 @@ test("a wrong address or a wrong file could not be checked, and has not failed",
     }
   }
   assert.doesNotMatch(await page.locator("body").innerText(), /Verification failed|Do not rely/);
-  for (const target of [mistyped, notes]) assert.equal((await run(BINARY, ["verify", target, "--loopback-only"])).status, 2, target);
+  const statusOf = async (/** @type {string} */ target) => (await run(BINARY, ["verify", target, "--loopback-only"])).status;
+  assert.deepEqual([await statusOf(mistyped), await statusOf(notes)], [3, 2]);
 });
 
 test("a verdict goes when its address changes", async (t) => {

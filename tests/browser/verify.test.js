@@ -57,7 +57,8 @@ test("changing one byte fails, naming the file", async (t) => {
     await t.test(`of the ${kind} file`, async (t) => {
       const { folder, url } = serveCopy();
       const bytes = readFileSync(path.join(folder, file));
-      bytes[bytes.length >> 1] ^= 1;
+      // The middle of the index is its signed checkpoint, which has tests of its own.
+      bytes[kind === "index" ? bytes.length - 10 : bytes.length >> 1] ^= 1;
       writeFileSync(path.join(folder, file), bytes);
       const { page } = await visit(t, url);
       const [verdict, { status, failures }] = await Promise.all([verifyIndex(page), commandLine(folder)]);

@@ -55,7 +55,7 @@ test("a change shows its date, and leaves earlier dates alone", async (t) => {
   const scoreOn = async (/** @type {number} */ day) => (await page.getByRole("slider").fill(String(day)), Number((await figures(page))[0]));
   const before = [await scoreOn(0), await scoreOn(4), await scoreOn(5)];
   assert.deepEqual([before[0], signalmoth.score], [69, 69]);
-  const permissions = sample.method.controls.filter((/** @type {any} */ it) => it.budget === "permissions" && !it.advanced);
+  const permissions = sample.method.controls.filter((/** @type {any} */ it) => it.budget === "privilege" && !it.advanced);
   for (const { title } of permissions.flatMap((/** @type {any} */ it) => it.checks)) {
     await page.getByRole("combobox", { name: title }).selectOption("verified");
   }

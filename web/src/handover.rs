@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use crate::pages::{Page, Show};
-use crate::shell::{self, Visit};
+use crate::shell;
 use crate::site::Site;
 use crate::ui::{join, load, published_claims};
 use crate::worker::Worker;
@@ -18,7 +18,10 @@ extern "C" {
     fn call(this: &Leave);
 
     #[wasm_bindgen(catch, js_name = startProgram)]
-    async fn start_program(trusted_edition: Option<String>) -> Result<JsValue, JsValue>;
+    async fn start_program(
+        trusted_edition: Option<String>,
+        root: Option<String>,
+    ) -> Result<JsValue, JsValue>;
 }
 
 /// The whole of a program that draws its pages with `$show`.
@@ -28,10 +31,11 @@ macro_rules! program {
         #[wasm_bindgen::prelude::wasm_bindgen]
         pub async fn start(
             edition: Option<String>,
+            root: Option<String>,
             leave: $crate::Leave,
             is_first: bool,
         ) -> $crate::Leave {
-            $crate::start($show, edition, leave, is_first).await
+            $crate::start($show, (edition, root), leave, is_first).await
         }
 
         fn main() {}
@@ -41,11 +45,11 @@ macro_rules! program {
 /// What is on the page stays up until there is something better to show.
 pub async fn start(
     show: Show,
-    trusted_edition: Option<String>,
+    (trusted_edition, root): (Option<String>, Option<String>),
     leave: Leave,
     is_first: bool,
 ) -> Leave {
-    let site = Site::open().await;
+    let site = Site::open(root.and_then(|root| root.parse().ok())).await;
     leave.call();
     let mounted = document().body().map(|body| {
         leptos::mount::mount_to(body, move || shell::shell(site, trusted_edition, show))
@@ -62,10 +66,11 @@ pub async fn start(
 
 /// Stands in for a page that only a larger program has.
 pub fn page(page: Page) -> AnyView {
-    let edition = page.visit().map(|Visit { trusted_edition, .. }| trusted_edition);
+    let visit = page.visit();
     let start = move || async move {
-        let edition = edition.and_then(|edition| edition.try_get_untracked().flatten());
-        let started = start_program(edition).await;
+        let edition = visit.and_then(|it| it.trusted_edition.try_get_untracked().flatten());
+        let root = visit.map(|it| it.site.publication.digest.to_string());
+        let started = start_program(edition, root).await;
         started
             .map(drop)
             .map_err(|_| "This page's code could not be loaded. Check your connection.".to_owned())

@@ -49,7 +49,7 @@ pub fn shell(
     let visit = site.map(|site| Visit {
         site,
         router,
-        replaced: RwSignal::new(false),
+        replaced: RwSignal::new(site.was_replaced),
         trusted_edition: RwSignal::new(trusted_edition),
         refusals: Refusals::of(site.publication.digest),
     });

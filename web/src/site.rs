@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use leptos::prelude::*;
+use recount_base::Digest;
 use recount_fetch::Remote;
 use recount_method::Cohort;
 use recount_method::edition::Method;
@@ -16,6 +17,8 @@ const PAGES_AT_ONCE: usize = 6;
 pub struct Site {
     pub publication: Publication<'static, Remote>,
     pub method: Method,
+    /// A newer one was out already when this program started.
+    pub was_replaced: bool,
     tables: BTreeMap<Cohort, (Table, Vec<Page>)>,
 }
 
@@ -70,19 +73,26 @@ pub fn own_address() -> String {
 }
 
 impl Site {
-    pub async fn open() -> Result<&'static Self, ReadError> {
+    /// `reading` is the root that the visit began with, which it keeps while that is served.
+    pub async fn open(reading: Option<Digest>) -> Result<&'static Self, ReadError> {
         let files = Remote::new(&own_address()).ok_or_else(|| ReadError::Unavailable {
             file: "index.json".to_owned(),
             cause: Unavailable::Failed("the site must be served over http or https".to_owned()),
         })?;
-        let publication = Publication::open(&*Box::leak(Box::new(files.cached()))).await?;
+        let files = &*Box::leak(Box::new(files.cached()));
+        let current = Publication::open(files).await?;
+        let earlier = match reading.filter(|root| *root != current.digest) {
+            Some(root) => Publication::open_at(files, root).await.ok(),
+            None => None,
+        };
+        let (was_replaced, publication) = (earlier.is_some(), earlier.unwrap_or(current));
         let method = publication.method().await?;
         let tables = Cohort::ALL.map(|cohort| {
             let table = publication.root.tables.get(&cohort).cloned().unwrap_or_default();
             let pages = table.pages.iter().map(|_| OnceLock::new()).collect();
             (cohort, (table, pages))
         });
-        Ok(Box::leak(Box::new(Self { publication, method, tables: tables.into() })))
+        Ok(Box::leak(Box::new(Self { publication, method, was_replaced, tables: tables.into() })))
     }
 
     pub fn root(&self) -> &Root {

@@ -246,7 +246,7 @@ fn explain(rule: &Rule, miss: Miss) -> String {
     match miss {
         Miss::Unsaid => format!("The rules know none of its wording as saying that {means}."),
         Miss::Unconvincing(_) => format!("The rules are not sure that it says that {means}."),
-        Miss::Lacks(what) => format!("The rules did not find {what} in it."),
+        Miss::Lacks(what) => format!("The rules did not find {what}."),
         Miss::Negated => "The rules read it as negated.".to_owned(),
         Miss::Vetoed(why) => format!("The rules set it aside, as they judge that {why}."),
     }

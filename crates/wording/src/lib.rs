@@ -69,15 +69,33 @@ pub fn arithmetic(total: Total, score: u32) -> String {
     } else {
         format!(", which rounds to {score}")
     };
-    format!(
-        "{earned} of {applicable} points{scaled}. 100 × {counted} ÷ {weight} = {}{rounded}",
-        decimal(exact)
-    )
+    let share = match weight {
+        100 => String::new(),
+        _ => format!(". 100 × {counted} ÷ {weight} = {}", decimal(exact)),
+    };
+    format!("{earned} of {applicable} points{scaled}{share}{rounded}")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn arithmetic_shows_each_step_that_changes_the_number() {
+        let said = |earned, applicable, counted, weight, score| {
+            arithmetic(Total { earned, applicable, counted, weight }, score)
+        };
+        assert_eq!(said(69_000, 100, 69_000, 100, 69), "69 of 100 points");
+        assert_eq!(said(68_500, 100, 68_500, 100, 69), "68.5 of 100 points, which rounds to 69");
+        assert_eq!(
+            said(86_000, 91, 86_000, 91, 95),
+            "86 of 91 points. 100 × 86 ÷ 91 = 94.5, which rounds to 95"
+        );
+        assert_eq!(
+            said(55_000, 110, 50_000, 100, 50),
+            "55 of 110 points, which count as 50 of 100 once each budget is scaled to its weight"
+        );
+    }
 
     #[test]
     fn a_share_just_under_a_threshold_is_not_rounded_to_it() {

@@ -71,13 +71,13 @@ pub fn checking(page: Page) -> AnyView {
         Page::Compare(visit) => compare::page(visit),
         Page::WhatIf(visit) => what_if::page(visit),
         Page::Method(visit, edition) => method::page(visit, edition),
-        Page::Verify(router, visit) => verify::page(router, visit),
         other => reading(other),
     }
 }
 
 pub fn workbench(page: Page) -> AnyView {
     match page {
+        Page::Verify(router, visit) => verify::page(router, visit),
         Page::Inspect(visit) => inspect::page(visit),
         Page::Audit(_) => audit::page(),
         Page::Review(router, visit) => review::page(router, visit),

@@ -131,6 +131,8 @@ impl Features {
     pub(crate) fn new(concepts: &Concepts, reading: &Reading, at: usize) -> Self {
         let mut keys = Vec::with_capacity(256);
         concepts.visit(reading, at, |name, _| keys.push(key_of(name)));
+        keys.sort_unstable();
+        keys.dedup();
         Self { keys, words: reading.line(at).word_count() }
     }
 }

@@ -36,7 +36,7 @@ pub fn results(matcher: &Matcher, text: &str, kind: PageKind) -> Results {
 fn as_first_worded(miss: NearMiss) -> NearMiss {
     let reworded = [
         ("The rules know none of its wording as saying that ", ".", "It does not say that "),
-        ("The rules did not find ", " in it.", "It lacks "),
+        ("The rules did not find ", ".", "It lacks "),
         ("The rules read it as ", ".", "It does not count because it is "),
         ("The rules set it aside, as they judge that ", ".", "It does not count because "),
     ];

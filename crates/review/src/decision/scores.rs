@@ -34,7 +34,7 @@ pub(super) fn scores(review: &Review, items: &[ItemStatus], reach: Reach) -> [Do
             review.intake.subject.is_remote() && review.intake.auth == Some(Auth::None);
         let critical = lacks(Weight::Critical);
         let proposed = match () {
-            _ if domain == Domain::Identity && is_open_to_all => 1,
+            _ if domain == Domain::Identity && is_open_to_all && !critical => 1,
             _ if critical || own().all(|item| item.state != State::Pass) => 0,
             _ if lacks(Weight::High) => 1,
             _ if lacks(Weight::Medium) => 2,

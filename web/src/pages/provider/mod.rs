@@ -86,7 +86,7 @@ fn unverified(visit: Visit, id: &ProviderId, found: &Verified) -> AnyView {
     let claim = found.published.as_ref().map(|published| {
         let claims = &published.claims;
         say(&format!(
-            "The publisher claims a score of {} with {} confidence for {}. That has not been checked.",
+            "This index claims a score of {} with {} confidence for {}. That has not been checked.",
             claims.score,
             claims.confidence.as_str(),
             claims.subject,
@@ -130,7 +130,7 @@ fn recomputed(visit: Visit, found: &Verified, dossier: &Dossier) -> AnyView {
         {section("findings", "Findings", "Leads for a reviewer. They never change the score.", findings(dossier))}
         {section("advisories", "Advisories", "Present exposure, apart from past response.", advisories::advisories(dossier))}
         {inside::sections(dossier, &found.verification)}
-        {section("history", "History", "The publisher's record of each change, and its cause.", over_time(visit, history))}
+        {section("history", "History", "The index's record of each change, and its cause.", over_time(visit, history))}
         {section(
             "advanced",
             "Advanced controls",

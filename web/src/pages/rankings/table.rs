@@ -114,7 +114,8 @@ fn row(visit: Visit, row: &Row, names_cohort: bool) -> AnyView {
         (Some(row.asserted).filter(|&it| it > 0), "operator-asserted", OPERATOR_ASSERTED),
     ];
     let support = support.into_iter().filter_map(|(points, basis, meaning)| {
-        Some(join([text(&format!(" · {} ", decimal(points?))), term(basis, meaning)]))
+        let points = decimal(points?);
+        Some(view! { " · "<span>{points}" "{term(basis, meaning)}</span> }.into_any())
     });
     let mut kind = site.category_name(row.category.as_deref()).to_owned();
     if names_cohort {

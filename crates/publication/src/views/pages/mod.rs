@@ -44,7 +44,7 @@ pub(super) fn render(about: &About, method: &Method, rows: &[Row]) -> Vec<(Strin
 
 fn directory(style: Style, rows: &[&Row]) -> Page {
     let link = |row: &&Row| {
-        let (path, name) = (provider::path(row), style.markup(&row.name));
+        let (path, name) = (provider::path(row), style.markup(&provider::name(row)));
         format!("<li><a href=\"{path}\"><bdi>{name}</bdi></a></li>\n")
     };
     let description = "The MCP servers whose publisher the operator has reviewed.";

@@ -13,11 +13,13 @@ pub(super) fn path(row: &Row) -> String {
     format!("providers/{}.html", row.id)
 }
 
+pub(super) fn name(row: &Row) -> String {
+    format!("{}{}", row.name, if row.sample { " (fictional sample)" } else { "" })
+}
+
 pub(super) fn page(style: Style, method: &Method, row: &Row) -> Page {
     let Row { id, score, ceiling, .. } = row;
-    let (confidence, sample) =
-        (row.confidence.as_str(), row.sample.then_some(" (fictional sample)"));
-    let name = format!("{}{}", row.name, sample.unwrap_or_default());
+    let (confidence, name) = (row.confidence.as_str(), name(row));
     let adverse = [
         (
             row.unranked.contains(&Unranked::ActiveCompromise),
@@ -31,10 +33,9 @@ pub(super) fn page(style: Style, method: &Method, row: &Row) -> Page {
     let result = format!("{name} scores {score} of 100, with {confidence} confidence{standing}.");
 
     let cohort = method.cohorts.get(&row.cohort).map(|rules| rules.name.clone());
-    let findings = match row.findings.len() {
-        0 => "None in what could be read".to_owned(),
-        1 => "Of 1 kind".to_owned(),
-        kinds => format!("Of {kinds} kinds"),
+    let findings = match row.findings.is_empty() {
+        true => "None in what could be read".to_owned(),
+        false => "There are some, which the verified page lists".to_owned(),
     };
     let facts = [
         ("Subject", Some(row.subject.clone())),
@@ -42,7 +43,7 @@ pub(super) fn page(style: Style, method: &Method, row: &Row) -> Page {
         ("Cohort", cohort),
         ("Ceiling", Some(format!("{ceiling}, if every unknown check were met"))),
         ("Findings", Some(findings)),
-        ("Collected in", row.assessed_on.get(..7).map(str::to_owned)),
+        ("Collected", row.assessed_on.get(..7).map(str::to_owned)),
         ("Edition", Some(method.id.clone())),
     ];
     let fact = |(label, value): (&str, Option<String>)| {
@@ -56,7 +57,7 @@ pub(super) fn page(style: Style, method: &Method, row: &Row) -> Page {
         description: [&adverse[..], &[&result, LIMIT]].concat().join(" "),
         body: format!(
             "<h1><bdi>{}</bdi></h1>\n{warnings}<p><strong>{}</strong> {LIMIT}</p>\n<dl>\n{}</dl>\n\
-             <p>This is the publisher's claim, and your browser has not verified it.</p>\n\
+             <p>This is what the index claims, and your browser has not verified it.</p>\n\
              <p><a class=\"open\" href=\"../#/provider/{id}\">Verify it, and see every check</a></p>\n",
             style.markup(&name),
             style.markup(&result),
