@@ -3,7 +3,8 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { brotliCompressSync } from "node:zlib";
-import { launchChromium, settled } from "../browser/support/chromium.js";
+import { launch } from "puppeteer-core";
+import { chromiumOptions, launchChromium, settled } from "../browser/support/chromium.js";
 import { startNginx } from "../browser/support/nginx.js";
 import { signatures } from "./signatures.js";
 import { TOOLS, bytes, duration, filesIn, median, sum, times } from "./measure.js";
@@ -25,13 +26,13 @@ export async function inChromium(home, out) {
   const [nginx, browser] = [await startNginx(home), await launchChromium()];
   try {
     const rows = [];
-    for (const step of [firstView, providerPage, search, whatIf, responsiveness, verifying, signatures]) {
+    for (const step of [firstView, providerPage, search, whatIf, verifying, signatures]) {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
       page.setDefaultTimeout(300_000);
       rows.push(...(await step(page, `${nginx.origin}/index/`, out)));
       await page.close();
     }
-    return rows;
+    return [...rows, ...(await verifyPage(`${nginx.origin}/index/`))];
   } finally {
     await Promise.all([browser.close(), nginx.stop()]);
   }
@@ -116,10 +117,24 @@ async function whatIf(page, url) {
   return [{ measure: "A what-if change", found: spread(taken), target: "one frame: 16.7 ms", met: Math.max(...taken) <= FRAME }];
 }
 
-/** @param {Page} page @param {string} url @returns {Promise<Row[]>} */
+/**
+ * Playwright reports every request to this process, which would take a third of the time. Puppeteer
+ * can leave that out.
+ * @param {string} url @returns {Promise<Row[]>}
+ */
+async function verifyPage(url) {
+  const browser = await launch({ ...chromiumOptions(), networkEnabled: false, args: [...chromiumOptions().args, "--no-sandbox"] });
+  try {
+    return await responsiveness(await browser.newPage(), url);
+  } finally {
+    await browser.close();
+  }
+}
+
+/** @param {import("puppeteer-core").Page} page @param {string} url @returns {Promise<Row[]>} */
 async function responsiveness(page, url) {
   await page.goto(`${url}#/verify`);
-  await settled(page);
+  await page.waitForSelector("#this-index button");
   const { seconds, stall, verdict } = await page.evaluate(async () => {
     const started = await new Promise(requestAnimationFrame);
     /** @type {HTMLElement} */ (document.querySelector("#this-index button")).click();

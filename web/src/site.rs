@@ -39,7 +39,8 @@ impl Listed {
     }
 
     fn is_called(&self, name: &str) -> bool {
-        self.row.id.as_str() == name || self.words.split('\n').next() == Some(name)
+        self.row.id.as_str() == name
+            || self.words.strip_prefix(name).is_some_and(|rest| rest.starts_with('\n'))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use futures_util::future::join;
 use recount_base::Digest;
 use recount_dossier::Dossier;
 use recount_dossier::movement::Cause;
@@ -280,15 +281,21 @@ impl<'a, F: Files> IndexVerifier<'a, F> {
                     summary.changes,
                     self.older.clone(),
                 )?;
-                let listing =
-                    table::check_views(publication, method, &summary.rows, &self.changes).await?;
-                if current {
-                    table::check_objects(publication, &self.changes.older).await?;
-                    served = named::check(publication, &listing).await?;
-                }
-                Ok::<_, Failure>(())
+                table::check_views(publication, method, &summary.rows, &self.changes).await
             };
-            failures.extend(checked.await.err());
+            // Over a network, these download while the table is recomputed.
+            let named = async {
+                if !current {
+                    return Ok(Served::default());
+                }
+                table::check_objects(publication, &self.changes.older).await?;
+                named::check(publication).await
+            };
+            let (checked, named) = join(checked, named).await;
+            match checked.and(named) {
+                Ok(found) => served = found,
+                Err(failure) => failures.push(failure),
+            }
         }
         let scope = Scope { site: served.site, ..scope };
         Verification { notes: served.notes, ..Verification::new(scope, failures, Step::Rank) }

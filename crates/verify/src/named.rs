@@ -22,11 +22,8 @@ pub(crate) struct Served {
 
 /// They are replaced after the root and cached on the way, so an earlier one is only a note. So is
 /// a site that is not served, as by a mirror of the data.
-pub(crate) async fn check<F: Files>(
-    publication: &Publication<'_, F>,
-    listing: &Listing,
-) -> Result<Served, Failure> {
-    let Listing { views, attached, .. } = listing;
+pub(crate) async fn check<F: Files>(publication: &Publication<'_, F>) -> Result<Served, Failure> {
+    let Listing { views, attached, .. } = &publication.listing().await?;
     let listed: Vec<_> = views.iter().chain(attached).collect();
     let (mut differing, mut absent) = (BTreeMap::new(), Vec::new());
     for some in listed.chunks(AT_ONCE) {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use recount_base::Digest;
 use recount_method::edition::Method;
 use recount_publication::{
-    Changes, Files, Gathered, LEAST_EVENTS, Listing, PAGE_ROWS, Predecessor, Publication,
-    ReadError, Row, Summary, object_path, views,
+    Changes, Files, Gathered, LEAST_EVENTS, PAGE_ROWS, Predecessor, Publication, ReadError, Row,
+    Summary, object_path, views,
 };
 
 use super::{Failure, Step};
@@ -121,13 +121,13 @@ pub(super) async fn check_objects<F: Files>(
     Ok(())
 }
 
-/// Returns the listing, whose views are then known to be right.
+/// That the listing has the digest of each view as it follows from the rows.
 pub(super) async fn check_views<F: Files>(
     publication: &Publication<'_, F>,
     method: &Method,
     rows: &[Row],
     changes: &Changes,
-) -> Result<Listing, Failure> {
+) -> Result<(), Failure> {
     let listing = publication.listing().await?;
     let listed = &listing.views;
     let rendered = views::render(&publication.root.about, method, rows, changes);
@@ -138,6 +138,6 @@ pub(super) async fn check_views<F: Files>(
         Some(path) => {
             Err(Failure::new(Step::Rank, path, format!("{path} does not follow from the table")))
         }
-        None => Ok(listing),
+        None => Ok(()),
     }
 }

@@ -3,17 +3,17 @@
 import { chromium } from "playwright-core";
 import { findProgram } from "./nginx.js";
 
-export function launchChromium() {
-  return chromium.launch({
-    executablePath: process.env.RECOUNT_CHROMIUM ?? findProgram("chromium", "chromium-browser"),
-    // Visitors' browsers ignore a page that writes its history too often.
-    ignoreDefaultArgs: ["--disable-ipc-flooding-protection"],
-    args: [
-      "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-      "--disable-component-update", "--disable-sync",
-    ],
-  });
-}
+export const chromiumOptions = () => ({
+  executablePath: process.env.RECOUNT_CHROMIUM ?? findProgram("chromium", "chromium-browser"),
+  // Visitors' browsers ignore a page that writes its history too often.
+  ignoreDefaultArgs: ["--disable-ipc-flooding-protection"],
+  args: [
+    "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+    "--disable-component-update", "--disable-sync",
+  ],
+});
+
+export const launchChromium = () => chromium.launch(chromiumOptions());
 
 /** @param {import("playwright-core").Page} page */
 export async function settled(page) {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use leptos::prelude::*;
 use recount_method::edition::Method;
+use recount_wording::visible;
 
 use super::{join, text};
 
@@ -22,13 +23,44 @@ thread_local! {
 }
 
 /// A press, a tap or the keyboard opens the meaning, and a pointer that rests on it shows it too.
+fn opener(class: String, label: &str, meaning: &'static str, id: String) -> AnyView {
+    let label = visible(label).into_owned();
+    view! { <button type="button" class=class title=meaning popovertarget=id>{label}</button> }
+        .into_any()
+}
+
+fn popover(meaning: &'static str, id: String) -> AnyView {
+    view! { <span class="meaning" popover="auto" id=id>{meaning}</span> }.into_any()
+}
+
+fn next_id() -> String {
+    format!("meaning-{}", NEXT_ID.replace(NEXT_ID.get().wrapping_add(1)))
+}
+
 fn explained(class: String, label: &str, meaning: &'static str) -> AnyView {
-    let id = format!("meaning-{}", NEXT_ID.replace(NEXT_ID.get().wrapping_add(1)));
-    view! {
-        <button type="button" class=class title=meaning popovertarget=id.clone()>{text(label)}</button>
-        <span class="meaning" popover="auto" id=id>{meaning}</span>
+    let id = next_id();
+    join([opener(class, label, meaning, id.clone()), popover(meaning, id)])
+}
+
+/// A term that stands in every row of a table, and has one meaning for them all.
+pub struct RepeatedTerm {
+    label: &'static str,
+    meaning: &'static str,
+    id: String,
+}
+
+impl RepeatedTerm {
+    pub fn new((label, meaning): (&'static str, &'static str)) -> Self {
+        Self { label, meaning, id: next_id() }
     }
-    .into_any()
+
+    pub fn mention(&self) -> AnyView {
+        opener("term".to_owned(), self.label, self.meaning, self.id.clone())
+    }
+
+    pub fn meaning(self) -> AnyView {
+        popover(self.meaning, self.id)
+    }
 }
 
 pub fn term(label: &str, meaning: &'static str) -> AnyView {

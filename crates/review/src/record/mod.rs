@@ -1,5 +1,6 @@
 //! The review file. It holds what was seen and what people said; every score follows from those.
 
+mod masked;
 pub(crate) mod offers;
 mod snapshot;
 mod state;
@@ -190,33 +191,32 @@ pub enum Action {
 impl Review {
     /// Reads a review's text; [`recount_base::text::decode`] gives that from a file's bytes.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let review: Self = recount_files::read_toml(text)?;
+        let mut review: Self = recount_files::read_toml(text)?;
         check_ids(review.items.keys().chain(review.snapshot.observed.keys()))?;
         if review.scores.values().any(|changed| changed.score > 3) {
             return Err(Error::file("a score under [scores] is over 3; give 0, 1, 2 or 3"));
         }
         review.check_tests()?;
+        review.keep_signatures(text)?;
         Ok(review)
     }
 
     /// The digest of all that a signature is for.
     pub(crate) fn basis(&self) -> Digest {
+        self.basis_naming(
+            [&self.intake.subject, &self.snapshot.subject].map(|it| String::from(it.clone())),
+        )
+    }
+
+    /// With these as the subjects of the intake and of the snapshot.
+    fn basis_naming(&self, [subject, seen]: [String; 2]) -> Digest {
         let Intake {
-            subject,
-            operator,
-            reach,
-            auth,
-            agents,
-            scopes,
-            bridges,
-            registry,
-            destinations,
-            ..
+            operator, reach, auth, agents, scopes, bridges, registry, destinations, ..
         } = &self.intake;
         let allowed: Vec<_> = self.allowed_tools().map(|(name, it)| (name, it.class)).collect();
         let terms =
             (subject, operator, reach, auth, agents, scopes, bridges, registry, destinations);
-        let basis = Digest::of(&(terms, allowed, self.snapshot.identity()));
+        let basis = Digest::of(&(terms, allowed, self.snapshot.identity_naming(&seen)));
         // A review that was signed without a launch keeps its signature.
         match &self.intake.launches[..] {
             [] => basis,

@@ -170,8 +170,12 @@ impl Snapshot {
 
     /// What must stay the same for an approval to stand. Times are no part of it.
     pub(crate) fn identity(&self) -> Digest {
+        self.identity_naming(&String::from(self.subject.clone()))
+    }
+
+    pub(super) fn identity_naming(&self, subject: &str) -> Digest {
         let instructions = self.list.as_ref().and_then(|list| list.instructions.as_ref());
-        let Self { subject, integrity, scopes, advisories, .. } = self;
+        let Self { integrity, scopes, advisories, .. } = self;
         let identity =
             Digest::of(&(subject, integrity, scopes, advisories, self.list_hash(), instructions));
         // With nothing offered beside its tools, it is what it was before those were kept.

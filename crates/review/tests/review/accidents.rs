@@ -44,3 +44,13 @@ fn plain_http_is_warned_of_unless_it_stays_on_this_machine() {
     let urls = ["http://mcp.tides.example/mcp", "http://localhost:3000/mcp", ENDPOINT];
     assert_eq!(urls.map(warnings), [1, 0, 0]);
 }
+
+#[test]
+fn a_signature_outlasts_the_masking_of_its_url_but_no_other_change() {
+    let text = include_str!("signed_unmasked.toml");
+    assert!(!parsed(text).intake.subject.to_string().contains("q7Zx2Lm9Rt4Vb8Nc"));
+    for text in [text, &edited(text, &[answer("kill_path", State::Pass)])] {
+        assert_eq!(status(text).exception_until, Some(day("2027-01-15")));
+    }
+    assert_eq!(status(&text.replace("q7Zx", "q8Zx")).exception_until, None);
+}

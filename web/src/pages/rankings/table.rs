@@ -12,6 +12,13 @@ use crate::browser;
 use crate::shell::Visit;
 use crate::ui::*;
 
+const TERMS: [(&str, &str); 4] = [
+    ("Ceiling", CEILING),
+    ("observed", OBSERVED),
+    ("only stated", STATED),
+    ("operator-asserted", OPERATOR_ASSERTED),
+];
+
 pub fn table(visit: Visit, window: &Window) -> AnyView {
     let Visit { site, router, .. } = visit;
     if window.rows.is_empty() {
@@ -57,7 +64,9 @@ pub fn table(visit: Visit, window: &Window) -> AnyView {
             </nav>
         }
     });
-    let rows = window.rows.iter().map(|own| row(visit, own, window.is_search)).collect_view();
+    let terms = TERMS.map(RepeatedTerm::new);
+    let rows =
+        window.rows.iter().map(|own| row(visit, own, window.is_search, &terms)).collect_view();
     view! {
         <div class="table-head"><p role="status">{status}"."</p>{legend()}</div>
         <table class="rankings">
@@ -72,6 +81,7 @@ pub fn table(visit: Visit, window: &Window) -> AnyView {
             </thead>
             <tbody>{rows}</tbody>
         </table>
+        {join(terms.map(RepeatedTerm::meaning))}
         {pager}
     }
     .into_any()
@@ -106,16 +116,12 @@ fn flags(visit: Visit, row: &Row) -> Vec<AnyView> {
     flags
 }
 
-fn row(visit: Visit, row: &Row, names_cohort: bool) -> AnyView {
-    let site = visit.site;
-    let support = [
-        (row.observed, "observed", OBSERVED),
-        (row.stated, "only stated", STATED),
-        (Some(row.asserted).filter(|&it| it > 0), "operator-asserted", OPERATOR_ASSERTED),
-    ];
-    let support = support.into_iter().filter_map(|(points, basis, meaning)| {
-        let points = decimal(points?);
-        Some(view! { " · "<span>{points}" "{term(basis, meaning)}</span> }.into_any())
+fn row(visit: Visit, row: &Row, names_cohort: bool, terms: &[RepeatedTerm; 4]) -> AnyView {
+    let (site, [ceiling, bases @ ..]) = (visit.site, terms);
+    let support = [row.observed, row.stated, Some(row.asserted).filter(|&it| it > 0)];
+    let support = support.into_iter().zip(bases).filter_map(|(points, basis)| {
+        let points = format!("{} ", decimal(points?));
+        Some(view! { " · "<span>{points}{basis.mention()}</span> }.into_any())
     });
     let mut kind = site.category_name(row.category.as_deref()).to_owned();
     if names_cohort {
@@ -136,7 +142,7 @@ fn row(visit: Visit, row: &Row, names_cohort: bool) -> AnyView {
                 <div>
                     <strong>{row.score}</strong>
                     {score_bar(row.score, row.ceiling)}
-                    <small>{term("Ceiling", CEILING)}{format!(" {}", row.ceiling)}{join(support)}</small>
+                    <small>{ceiling.mention()}{format!(" {}", row.ceiling)}{join(support)}</small>
                 </div>
             </td>
             <td class="sure" data-label="confidence">{confidence_mark(row.confidence)}</td>

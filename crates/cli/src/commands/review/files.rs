@@ -37,9 +37,9 @@ impl Who {
     pub fn name(&self, owner: &str) -> String {
         let login = || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         self.by.clone().or_else(login).unwrap_or_else(|| {
-            output::note(
-                "Recorded under the owner's name; pass --by NAME if you are someone else.",
-            );
+            output::note(&format!(
+                "Recorded under the name \"{owner}\"; pass --by NAME to give your own."
+            ));
             owner.to_owned()
         })
     }

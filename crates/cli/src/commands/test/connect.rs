@@ -41,8 +41,9 @@ pub fn subject(server: &Server) -> Result<ServerId> {
     let launch = Launch { command: server.command.clone(), ..Launch::default() };
     match (&server.name, launch.subject()) {
         (None, Some(named)) => Ok(named),
-        (name, _) => ServerId::local(name.as_deref().unwrap_or("unnamed"))
-            .context("`name` is not a plain name"),
+        (name, _) => ServerId::local(name.as_deref().unwrap_or("unnamed")).ok().context(
+            "`server.name` must be a plain name, with no hidden character and nothing like a key",
+        ),
     }
 }
 
