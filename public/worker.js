@@ -9,6 +9,8 @@ const MOST_WORKERS = 4;
 // The query changes with the verifier, which keeps its two files from being cached apart.
 const { search } = location;
 const loading = load([`verifier/recount.js${search}`, `verifier/recount_bg.wasm${search}`]);
+// The first call is told if that fails.
+loading.catch(() => {});
 Object.assign(globalThis, { loadProvenance: loadProvenance(search) });
 
 /** What the verifier may ask for during one call. @param {number} id */

@@ -59,9 +59,11 @@ test("a change shows its date, and leaves earlier dates alone", async (t) => {
   for (const { title } of permissions.flatMap((/** @type {any} */ it) => it.checks)) {
     await page.getByRole("combobox", { name: title }).selectOption("verified");
   }
-  assert.ok((await scoreOn(5)) > before[2]);
+  assert.deepEqual([await scoreOn(0), await scoreOn(5)], [69, before[2]], "their documentation had earned both in full");
+  await page.getByRole("combobox", { name: "A person reviews" }).selectOption("verified");
+  assert.equal(await scoreOn(5), before[2] + 8);
   assert.deepEqual([await scoreOn(4), await scoreOn(0)], [before[1], 69]);
-  assert.deepEqual(await page.locator(".dated time").allInnerTexts(), [dateOn(5), dateOn(5)]);
+  assert.deepEqual(await page.locator(".dated time").allInnerTexts(), Array(3).fill(dateOn(5)));
   assert.match(await page.locator(".dated").innerText(), /Not yet, on the date shown/);
 });
 
