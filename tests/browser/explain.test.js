@@ -67,6 +67,9 @@ test("an unranked provider names the step or control that it lacks", async (t) =
     await go(page, place + incomplete.id);
     assert.match(await page.locator(".reasons").first().innerText(), /It was not shown that \w+/);
   }
+  assert.match(await page.locator(".timeline .reasons").first().innerText(), /It was not shown that \w+/);
+  await go(page, "#/changes");
+  assert.doesNotMatch(await page.locator("main").innerText(), /[Aa] required (step|control)/);
 });
 
 test("a comparison shows findings", async (t) => {

@@ -74,6 +74,7 @@ const inRecord = (id, edit) => (/** @type {any} */ document) => document.provide
 /** @type {Record<string, {id: string, step: string, edit: (document: any) => void}>} */
 const FORGERIES = {
   "a score": { id: victim, step: "assessment", edit: inRecord(victim, ({ claims }) => (claims.score += 1)) },
+  "the total of the latest point of history": { id: victim, step: "assessment", edit: inRecord(victim, ({ history }) => (history.at(-1).total.earned += 1000)) },
   "a state": {
     id: victim,
     step: "evidence",

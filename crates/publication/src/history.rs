@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use recount_base::{Digest, Time, is_default};
-use recount_dossier::Dossier;
 use recount_dossier::movement::{Cause, CheckChange, Movement, RiskyChange};
+use recount_dossier::{Dossier, RequiredStep};
 use recount_method::Behaviour;
 use recount_method::score::{Confidence, Total, Unranked};
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,11 @@ pub struct HistoryPoint {
     pub confidence: Confidence,
     #[serde(default, skip_serializing_if = "is_default")]
     pub unranked: BTreeSet<Unranked>,
+    /// What those reasons are about, as in a row.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub missing_controls: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incomplete_steps: Vec<RequiredStep>,
     /// Empty for a first listing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub causes: BTreeSet<Cause>,
@@ -76,11 +81,11 @@ impl HistoryPoint {
             new_baseline,
             version: dossier.subject.version().map(str::to_owned),
             score: dossier.assessment.score,
-            total: Behaviour::of(dossier.engine)
-                .explains_results
-                .then(|| Total::of(&dossier.assessment.budgets)),
+            total: total_of(dossier),
             confidence: dossier.assessment.confidence,
             unranked: dossier.assessment.unranked.clone(),
+            missing_controls: dossier.assessment.missing_controls.clone(),
+            incomplete_steps: named_steps(dossier),
             causes: movement.causes,
             checks: movement.checks,
             surfaces: movement.surfaces,
@@ -118,15 +123,26 @@ impl HistoryPoint {
         let assessment = &dossier.assessment;
         (self.score, self.confidence, &self.unranked)
             == (assessment.score, assessment.confidence, &assessment.unranked)
+            && (self.total, &self.missing_controls)
+                == (total_of(dossier), &assessment.missing_controls)
             && self.version.as_deref() == dossier.subject.version()
             && self.at <= dossier.at
     }
 }
 
+fn total_of(dossier: &Dossier) -> Option<Total> {
+    Behaviour::of(dossier.engine).explains_results.then(|| Total::of(&dossier.assessment.budgets))
+}
+
+/// The incomplete steps, under an edition that publishes them.
+pub(crate) fn named_steps(dossier: &Dossier) -> Vec<RequiredStep> {
+    dossier.incomplete_steps().filter(|_| Behaviour::of(dossier.engine).explains_results).collect()
+}
+
 /// Whether it is no larger than a publisher's own can be, so that a reader may hold on to it.
 pub fn is_within_limits(history: &[HistoryPoint]) -> bool {
     let is_small = |point: &HistoryPoint| {
-        let lists = [&point.surfaces, &point.entries, &point.advisories];
+        let lists = [&point.surfaces, &point.entries, &point.advisories, &point.missing_controls];
         let changes = point.release.iter().map(|change| &change.subject);
         let mut names = lists
             .into_iter()
@@ -134,11 +150,10 @@ pub fn is_within_limits(history: &[HistoryPoint]) -> bool {
             .chain(changes)
             .chain(&point.version)
             .chain([&point.edition]);
-        lists
-            .map(Vec::len)
-            .into_iter()
-            .fold(point.checks.len().max(point.release.len()), usize::max)
-            <= MAX_POINT_ITEMS
+        lists.map(Vec::len).into_iter().fold(
+            point.checks.len().max(point.release.len()).max(point.incomplete_steps.len()),
+            usize::max,
+        ) <= MAX_POINT_ITEMS
             && names.all(|name| name.len() <= MAX_NAME_BYTES)
     };
     history.len() <= MAX_POINTS && history.iter().all(is_small)

@@ -101,10 +101,7 @@ impl Row {
             confidence: assessment.confidence,
             unranked: assessment.unranked.clone(),
             missing_controls: assessment.missing_controls.clone(),
-            incomplete_steps: dossier
-                .incomplete_steps()
-                .filter(|_| behaviour.explains_results)
-                .collect(),
+            incomplete_steps: crate::history::named_steps(dossier),
             asserted: assessment.asserted,
             observed: assessment.observed,
             stated: assessment.stated,

@@ -100,5 +100,6 @@ pub fn movement(method: &Method, point: &HistoryPoint) -> AnyView {
     let risky =
         point.release.iter().map(|it| format!("{} {}", lowered(it.kind.title()), it.subject));
     let risky: Vec<_> = risky.map(|it| it.trim_end().to_owned()).collect();
-    view! { {say(&why)}{named("Risky release", &risky)}{named("Advisories", &point.advisories)}{named("Changed", &point.entries)}{(!point.unranked.is_empty()).then(|| unranked_reasons(method, &point.unranked, Lacking::default()))}{checks} }.into_any()
+    let lacking = Lacking { steps: &point.incomplete_steps, controls: &point.missing_controls };
+    view! { {say(&why)}{named("Risky release", &risky)}{named("Advisories", &point.advisories)}{named("Changed", &point.entries)}{(!point.unranked.is_empty()).then(|| unranked_reasons(method, &point.unranked, lacking))}{checks} }.into_any()
 }

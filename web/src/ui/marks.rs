@@ -55,7 +55,7 @@ pub fn is_adverse(reason: &Unranked) -> bool {
 }
 
 /// The very steps and controls that are missing, as far as they are known.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Lacking<'a> {
     pub steps: &'a [RequiredStep],
     pub controls: &'a [String],
