@@ -615,6 +615,9 @@ export type HistoryPoint = {
   edition: string;
   /** The first few of the tools, or other entries, that changed in them. Untrusted text. */
   entries?: Array<string>;
+  incomplete_steps?: Array<RequiredStep>;
+  /** What those reasons are about, as in a row. */
+  missing_controls?: Array<string>;
   /** Its score does not compare with earlier points: the edition or the cohort is another kind. */
   new_baseline?: boolean;
   /** The first few risky changes of a new release. */
