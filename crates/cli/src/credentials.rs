@@ -87,8 +87,7 @@ pub fn login_for(
     headers: &BTreeMap<String, String>,
     account: Option<&str>,
 ) -> Result<Option<(Slot, Login)>> {
-    let is_replaced = headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
-    let Some(slot) = slot(url, account).filter(|_| !is_replaced) else {
+    let Some(slot) = slot(url, account).filter(|_| !replace_login(headers)) else {
         ensure!(
             account.is_none(),
             "a stored login cannot be used together with a token or a key in the URL; give one of them"
@@ -102,6 +101,11 @@ pub fn login_for(
         slot.command([])
     );
     Ok(login.map(|login| (slot, login)))
+}
+
+/// Whether these headers are sent in the place of a stored login.
+pub fn replace_login(headers: &BTreeMap<String, String>) -> bool {
+    headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"))
 }
 
 pub fn has_login(url: &str) -> bool {

@@ -119,17 +119,17 @@ impl Start {
         args: &SandboxArgs,
         settings: &Settings,
     ) -> Result<Option<Sandboxed>, recount_sandbox::Error> {
-        let folder = |path: &PathBuf| Folder { path: path.clone(), writable: false };
+        if !self.is_sandboxed && !args.is_asked_for() {
+            return Ok(None);
+        }
         let request = Request {
             command: self.filled.command.clone(),
             environment: self.filled.environment.clone(),
-            folders: args.folder.iter().map(folder).collect(),
-            network: args.sandbox_network,
             working_folder: self.filled.working_folder.as_ref().map(PathBuf::from),
             integrity: self.integrity.clone(),
+            ..Request::default()
         };
-        let is_wanted = args.is_asked_for() || self.is_sandboxed && !args.no_sandbox;
-        is_wanted.then(|| recount_sandbox::prepare(&request, settings)).transpose()
+        args.prepare(request, settings)
     }
 
     fn notice(&self, sandboxed: Option<&Sandboxed>) -> String {

@@ -8,6 +8,7 @@ use recount_runtime::{
 use serde_json::{Value, json};
 
 use super::{BAD, FAINT, GOOD, NOTICE, PLAIN, STRONG, Sheet, count, paint};
+use crate::credentials::{has_login, replace_login};
 
 /// `plan` holds no secret. `every_step` lists the steps, and not only the plan's calls.
 pub fn intent(plan: &Plan, scripts: &[Script], every_step: bool) -> Sheet {
@@ -63,12 +64,11 @@ pub fn intent(plan: &Plan, scripts: &[Script], every_step: bool) -> Sheet {
 
 fn server(sheet: &mut Sheet, which: &str, server: &Server) {
     let Server { command, url, env, headers, login, .. } = server.clone();
-    let has_token = headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
     let account = match login {
         Some(name) => Some(format!("the stored login {name}")),
         None => url
             .as_ref()
-            .filter(|it| !has_token && crate::credentials::has_login(it))
+            .filter(|it| !replace_login(&headers) && has_login(it))
             .map(|_| "your stored login".to_owned()),
     };
     let lines = Launch { command, url, env, headers, ..Launch::default() }.lines();
