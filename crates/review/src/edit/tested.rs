@@ -18,8 +18,7 @@ impl Editor<'_> {
             snapshot.subject
         );
         require!(
-            snapshot.integrity.is_empty()
-                || origin.integrity.iter().all(|hash| snapshot.integrity.contains(hash)),
+            !origin.integrity.iter().any(|hash| snapshot.excludes(hash)),
             "the release that was tested has another integrity hash than the reviewed one; check the review again, and repeat the test"
         );
         if self.review.artifacts.iter().any(|held| held.digest == artifact.digest) {
